@@ -1,0 +1,15 @@
+find_package(GTest CONFIG REQUIRED)
+
+# One program for each folder, so that a change relinks little.
+function(renest_test folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(sources)
+    add_executable(${folder}_test ${sources})
+    target_link_libraries(${folder}_test PRIVATE GTest::gmock_main ${ARGN})
+    add_test(NAME ${folder} COMMAND ${folder}_test)
+  endif()
+endfunction()
+
+renest_test(model renest_model)
+renest_test(frontend renest_frontend)
+renest_test(rewrite renest_rewrite)
