@@ -1,5 +1,10 @@
 find_package(GTest CONFIG REQUIRED)
 
+add_library(test_support STATIC support/compile.cpp support/folder.cpp)
+target_link_libraries(test_support PUBLIC renest_options)
+set_property(SOURCE support/folder.cpp PROPERTY COMPILE_DEFINITIONS
+  RENEST_PROGRAM="$<TARGET_FILE:renest>" RENEST_SOURCE_ROOT="${PROJECT_SOURCE_DIR}")
+
 # One program for each folder, so that a change relinks little.
 function(renest_test folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
