@@ -18,3 +18,13 @@ endfunction()
 renest_test(model renest_model)
 renest_test(frontend renest_frontend)
 renest_test(rewrite renest_rewrite)
+
+# These use every core themselves.
+function(renest_check name minimum)
+  add_test(NAME ${name} COMMAND ${PROJECT_SOURCE_DIR}/scripts/check-${name}
+    "--tool=\"$<TARGET_FILE:renest>\"" --min-rewritten=${minimum})
+  set_tests_properties(${name} PROPERTIES PROCESSORS 2)
+endfunction()
+
+renest_check(traps 40)
+renest_check(samples 46)

@@ -1,0 +1,1 @@
+"""What scripts/bench, scripts/check-samples and scripts/check-traps share."""
