@@ -52,6 +52,9 @@ Access Access::substitute(const Substitution &values) const {
   Access result = *this;
   for (Poly &subscript : result.subscripts)
     subscript = subscript.substitute(values);
+  if (result.cell)
+    for (Poly &coordinate : *result.cell)
+      coordinate = coordinate.substitute(values);
   return result;
 }
 

@@ -36,6 +36,12 @@ struct Access {
   Type type;
   Location where;
 
+  // Filled in by the analysis.
+  /// Affine coordinates that are equal exactly for the same element. Nothing if they are unknown.
+  std::optional<std::vector<Poly>> cell;
+  /// The original reads (for a target, writes) this element whatever the conditions around it say.
+  bool isReachedAnyway = false;
+
   Names variables() const;
   Access substitute(const Substitution &values) const;
   std::string str() const;
