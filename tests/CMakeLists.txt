@@ -5,6 +5,14 @@ target_link_libraries(test_support PUBLIC renest_options)
 set_property(SOURCE support/folder.cpp PROPERTY COMPILE_DEFINITIONS
   RENEST_PROGRAM="$<TARGET_FILE:renest>" RENEST_SOURCE_ROOT="${PROJECT_SOURCE_DIR}")
 
+# The programs that test_compare builds link test_runner, which holds their `main`.
+add_library(test_runner STATIC support/runner.cpp)
+target_link_libraries(test_runner PRIVATE renest_options)
+add_library(test_compare STATIC support/compare.cpp)
+target_link_libraries(test_compare PUBLIC test_support)
+target_compile_definitions(test_compare PRIVATE RENEST_RUNNER="$<TARGET_FILE:test_runner>")
+add_dependencies(test_compare test_runner)
+
 # One program for each folder, so that a change relinks little.
 function(renest_test folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
@@ -18,6 +26,15 @@ endfunction()
 renest_test(model renest_model)
 renest_test(frontend renest_frontend)
 renest_test(rewrite renest_rewrite)
+
+renest_test(rules test_compare renest_rules)
+renest_test(package test_support)
+target_compile_definitions(package_test PRIVATE RENEST_BUILD_ROOT="${PROJECT_BINARY_DIR}")
+
+file(GLOB random_sources CONFIGURE_DEPENDS random/*.cpp)
+add_executable(random_test ${random_sources})
+target_link_libraries(random_test PRIVATE test_compare renest_driver)
+add_test(NAME random COMMAND random_test 250 1)
 
 # These use every core themselves.
 function(renest_check name minimum)

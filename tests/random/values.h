@@ -1,0 +1,58 @@
+// Random subscripts, values and conditions over the variables that are in scope.
+#pragma once
+
+#include "tests/random/dice.h"
+#include "tests/support/compare.h"
+
+#include <optional>
+
+namespace renest::test {
+
+/// It stays between 0 and `limit`.
+struct Counter {
+  std::string name;
+  std::string limit;
+};
+
+/// An lvalue or a value, as text.
+struct Operand {
+  std::string text;
+  Element element = Element::Double;
+};
+
+bool isFloating(Element element);
+
+class Values {
+public:
+  /// Chooses the ranks of the arrays and how often those that are written, a and b, are read.
+  Values(Dice &dice, const Function &function);
+
+  /// An element of a or b.
+  Operand target();
+  /// An expression that can be assigned to an `element`.
+  std::string value(Element element, int depth);
+  /// The same, but sure to read `operand`.
+  std::string valueWith(const Operand &operand, Element element);
+  std::string affineCondition();
+  std::string dataCondition();
+  /// A read whose type can be compared with and converted to `element`, if there is one.
+  std::optional<Operand> comparableRead(Element element);
+
+  std::vector<Counter> counters;
+  std::vector<Operand> scalars;
+
+private:
+  std::string subscript(const Counter &counter, bool isPlain);
+  Operand access(size_t array, bool isWritten);
+  Operand read();
+  std::string converted(const Operand &operand, Element element);
+  std::string leaf(Element element);
+
+  Dice &dice_;
+  const Function &function_;
+  std::array<int, arrayCount> ranks_{};
+  int percentOfWrittenReads_;
+  int percentOfOddSubscripts_;
+};
+
+} // namespace renest::test

@@ -1,0 +1,64 @@
+// The steps that change where values are kept.
+#include "tests/rules/cases.h"
+
+#include <gtest/gtest.h>
+
+namespace renest::test {
+namespace {
+
+const Function lastSumIsRead = overDoubles(R"(
+  double sum = 7;
+  for (int i = 0; i < n; i++) {
+    sum = 0;
+    for (int j = 0; j < m; j++)
+      sum += c[j * ld + i];
+    a[i] = sum;
+  }
+  out[0] = sum;
+)");
+
+const Function scratchRow = overDoubles(R"(
+  double row[4] = {0};
+  for (int i = 0; i < n; i++) {
+    for (int j = 0; j < 4; j++)
+      row[j] = c[i * ld + j] * 3;
+    for (int k = 0; k < 4; k++)
+      a[i * ld + k] = row[3 - k];
+  }
+  out[0] = row[1];
+)");
+
+const Function runTimeStride = overDoubles(R"(
+  for (int i = 0; i < n; i++)
+    a[i] += c[i * p];
+)");
+
+const Function swappedBuffers = overDoubles(R"(
+  for (int t = 0; t < p; t++) {
+    for (int i = 1; i < n - 1; i++)
+      b[i] = 0.5 * (a[i - 1] + a[i + 1]);
+    double *old = a;
+    a = b;
+    b = old;
+  }
+  a[0] = 7;
+)");
+
+TEST(Steps, Storage) {
+  expectApplied({
+      {"strip_mine(i:8) expand(sum) interchange(j, i)", lastSumIsRead, "j i", ""},
+      {"strip_mine(i:8) expand(sum) vectorize(i)", lastSumIsRead, "", "vector_size"},
+      {"strip_mine(i:8) expand(row) distribute(i)", scratchRow, "i j i k", ""},
+      {"specialize(p:1)", runTimeStride, "", ""},
+      {"specialize(p:1) vectorize(i)", runTimeStride, "", "vector_size"},
+      {"unswap(t)", swappedBuffers, "^t i i", ""},
+      {"unswap(t) vectorize(i)", swappedBuffers, "", "vector_size"},
+      {"tile(k:8, j:4) pack(d, j_tile)", product, "", ""},
+      {"tile(i:4, j:8) pack(a, j_tile)", transposition, "", ""},
+      {"tile(i:4, j:8) pack(a, j_tile)", triangle, "", ""},
+      {"tile(k:8, j:2v, i:3) pack(d, j_tile) jam(i) vectorize(j)", product, "", "vector_size"},
+  });
+}
+
+} // namespace
+} // namespace renest::test
