@@ -51,6 +51,7 @@ renest_library(driver lib/driver renest_plan renest_codegen renest_frontend rene
 file(GLOB tool_sources CONFIGURE_DEPENDS tool/*.cpp)
 add_executable(renest ${tool_sources})
 target_link_libraries(renest PRIVATE renest_driver CLI11::CLI11)
+target_compile_definitions(renest PRIVATE RENEST_VERSION="${PROJECT_VERSION}")
 
 include(CTest)
 if(BUILD_TESTING)

@@ -34,6 +34,9 @@ struct Nest {
   std::optional<Refusal> refusal;
 };
 
+/// One nest from the views that several translation units have of it.
+Nest mergeNests(std::vector<Nest> views);
+
 /// What the front end offers next: what follows the nest, or the nests that it is made of.
 enum class Next : uint8_t { SkipInner, OfferInner };
 
@@ -47,6 +50,8 @@ struct ParseRequest {
   /// Whether to look for nests in this file, given its real path. System headers never count.
   std::function<bool(const std::string &)> wantsFile;
   bool colour = false;
+  /// Compile generated blocks too: leave RENEST_OFF undefined.
+  bool withBlocks = false;
 };
 
 struct ParseResult {

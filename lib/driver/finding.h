@@ -1,0 +1,46 @@
+#pragma once
+
+#include "rewrite/edit.h"
+#include "support/error.h"
+
+#include <cstdint>
+#include <optional>
+
+namespace renest {
+
+/// What was done to one nest or its block, or why nothing was.
+struct Finding {
+  enum Status : uint8_t {
+    Rewritten, ///< gets new code
+    Kept,      ///< has a block that is up to date
+    Stale,     ///< had a block for other source, which goes; a new one may come
+    Edited,    ///< has a block that was changed by hand, which stays
+    Removed,   ///< had a block, which goes because the user said so
+    LeftAlone,
+    Failed, ///< left alone because of a bug in renest
+  };
+
+  Status status = LeftAlone;
+  /// From `for` to the end of the nest.
+  Span span;
+  std::string function;
+  std::string recipe;
+  /// The steps are the user's, so failing to apply them is an error.
+  bool isDemanded = false;
+  /// Why it has no block.
+  std::optional<Problem> reason;
+  std::vector<Note> loops;
+  std::vector<Note> statements;
+  std::vector<std::string> dependences;
+  Edits removal;
+  Edits insertion;
+
+  bool failsCheck() const { return status == Edited || !removal.empty() || !insertion.empty(); }
+  Edits edits() const;
+  /// Gives up the new code.
+  void failWith(const std::string &bug);
+};
+
+Problem bugReport(const std::string &bug);
+
+} // namespace renest

@@ -1,0 +1,60 @@
+// One file's nests, joined with what the user said about them: directives, configuration, filters.
+#pragma once
+
+#include "driver/target.h"
+
+namespace renest {
+
+/// Steps that the user asked for.
+struct GivenRecipe {
+  std::string steps;
+  /// For an error: where they come from.
+  Note origin;
+};
+
+class Outline {
+public:
+  Outline(const Target &target, const Options &options);
+
+  /// Throws UserError for a directive that is empty or stands above no loop.
+  void checkDirectives() const;
+
+  /// From `for`, past any pragma, to the end.
+  Span spanOf(const Nest &nest) const;
+  /// The single nest, or the pair, whose first `for` is here. Null if there is none.
+  const Nest *nestAt(size_t loop, bool isSequence) const;
+
+  bool isOff(size_t loop) const;
+  const Directive *directiveAbove(size_t loop) const;
+  /// One that stands above a loop in this span other than its first.
+  const Directive *directiveInside(Span span) const;
+  std::optional<GivenRecipe> recipeFor(const Nest &nest) const;
+  std::string sourceHash(const Nest &nest) const;
+
+  bool selects(const Nest &nest) const;
+  /// Whether the filters take in a block and its loop. `nest` is null if that was not parsed.
+  bool selectsBlock(Span extent, const Nest *nest) const;
+
+private:
+  std::optional<std::string> configuredRecipe(const Site &site) const;
+  bool passesFilters(Span extent, const Nest *nest) const;
+  Span spanOf(LineRange lines) const;
+
+  const Target &target;
+  const Options &options;
+  const SourceFile &source;
+  std::map<std::pair<size_t, bool>, const Nest *> nests;
+  /// By where their loops start.
+  std::multimap<size_t, const Directive *> directives;
+  std::vector<Span> turnedOff;
+  /// The lines of `--lines`, widened to the end of the nests that start in them.
+  Span reach;
+};
+
+/// Whether `name` is the function's own, with or without some of its scopes.
+bool namesFunction(const std::string &name, const Site &site);
+
+/// Throws UserError if a `--function` or `--lines` matches no nest, or `--recipe` finds none.
+void requireSelection(const Targets &targets, const Options &options);
+
+} // namespace renest

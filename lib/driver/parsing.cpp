@@ -1,0 +1,141 @@
+#include "driver/parsing.h"
+
+#include "driver/jobs.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace renest {
+namespace {
+
+struct Parsed {
+  ParseResult result;
+  std::vector<Nest> nests;
+  std::optional<Problem> bug;
+};
+
+ParseRequest requestWithoutBlocks(const Unit &unit) {
+  ParseRequest request = unit.command;
+  for (const Target *target : unit.targets)
+    request.overlays[target->path] = target->source->clean;
+  return request;
+}
+
+Parsed parse(const Unit &unit) {
+  ParseRequest request = requestWithoutBlocks(unit);
+  request.wantsFile = [&](const std::string &path) { return request.overlays.contains(path); };
+  Parsed parsed;
+  try {
+    parsed.result = findNests(request, [&](const Nest &nest) {
+      parsed.nests.push_back(nest);
+      return Next::OfferInner;
+    });
+  } catch (const std::exception &bug) {
+    parsed.bug = bugReport(bug.what());
+  }
+  return parsed;
+}
+
+void fail(Target &target, const Unit &unit, const Parsed &parsed) {
+  const std::string compiled = realPath(Path(unit.command.directory) / unit.command.file);
+  target.compilerMessages = parsed.result.diagnostics;
+  target.error = parsed.bug.value_or(
+      Problem(compiled == target.path ? "left as it is, because it does not compile"
+                                      : "left as it is, because `" + shownPath(compiled) +
+                                            "`, which may include it, does not compile"));
+  target.error->where = {target.path};
+}
+
+struct OuterFirst {
+  bool operator()(Span a, Span b) const {
+    return std::pair(a.begin, b.end) < std::pair(b.begin, a.end);
+  }
+};
+
+struct NewCode {
+  const Target *target;
+  Finding *finding;
+};
+
+/// Clang's first error with just this new code in place, if there is one. Old blocks stay out, so
+/// that a fault in one of them is not laid on the new.
+std::optional<std::string> errorWith(const Unit &unit, llvm::ArrayRef<NewCode> additions) {
+  ParseRequest request = requestWithoutBlocks(unit);
+  request.withBlocks = true;
+  request.colour = false;
+  std::map<std::string, Edits> edits;
+  for (const NewCode &addition : additions)
+    llvm::append_range(edits[addition.target->path], addition.finding->insertion);
+  for (auto &[path, text] : request.overlays)
+    text = applyEdits(text, edits[path]);
+  const ParseResult result = checkSyntax(request);
+  if (result.compiled)
+    return std::nullopt;
+  return llvm::StringRef(result.diagnostics).split("error: ").second.split('\n').first.str();
+}
+
+using Faults = std::vector<std::pair<Finding *, std::string>>;
+
+/// Halves the additions until those that do not compile are found.
+Faults faultsAmong(const Unit &unit, llvm::ArrayRef<NewCode> additions) {
+  const std::optional<std::string> error =
+      additions.empty() ? std::nullopt : errorWith(unit, additions);
+  if (!error)
+    return {};
+  Faults faults;
+  if (additions.size() > 1)
+    for (const auto half :
+         {additions.take_front(additions.size() / 2), additions.drop_front(additions.size() / 2)})
+      llvm::append_range(faults, faultsAmong(unit, half));
+  if (faults.empty())
+    for (const NewCode &addition : additions)
+      faults.emplace_back(addition.finding, *error);
+  return faults;
+}
+
+} // namespace
+
+void collectNests(const std::vector<Unit> &units, Targets &targets, const Options &options) {
+  std::vector<Parsed> all(units.size());
+  runJobs("parsing", units.size(), options,
+          [&](size_t index) { all[index] = parse(units[index]); });
+
+  std::map<std::string, std::map<Span, std::vector<Nest>, OuterFirst>> views;
+  std::set<const Target *> read;
+  for (auto [unit, parsed] : llvm::zip(units, all)) {
+    for (Target *target : unit.targets) {
+      if (!parsed.result.compiled && !target->error)
+        fail(*target, unit, parsed);
+      if (llvm::is_contained(parsed.result.dependencies, target->path))
+        read.insert(target);
+      if (!options.depfile.empty())
+        target->dependencies.insert(parsed.result.dependencies.begin(),
+                                    parsed.result.dependencies.end());
+    }
+    for (Nest &nest : parsed.nests)
+      views[nest.site.where.file][{nest.site.begin, nest.site.end}].push_back(std::move(nest));
+  }
+  for (Target &target : targets)
+    target.attempt([&] {
+      target.isUnbuilt = target.needsNests && !read.contains(&target);
+      for (auto &[span, nests] : views[target.path])
+        target.nests.push_back(mergeNests(std::move(nests)));
+    });
+}
+
+void checkNewCode(const std::vector<Unit> &units, const Options &options) {
+  std::vector<Faults> all(units.size());
+  runJobs("checking", units.size(), options, [&](size_t index) {
+    std::vector<NewCode> additions;
+    for (Target *target : units[index].targets)
+      for (Finding &finding : target->findings)
+        if (!finding.insertion.empty())
+          additions.push_back({target, &finding});
+    all[index] = faultsAmong(units[index], additions);
+  });
+  for (const Faults &faults : all)
+    for (const auto &[finding, error] : faults)
+      finding->failWith("the generated code does not compile: " + error);
+}
+
+} // namespace renest

@@ -1,0 +1,33 @@
+// What becomes of the blocks that a file already has.
+#pragma once
+
+#include "driver/outline.h"
+
+namespace renest {
+
+struct OldBlock {
+  enum State : uint8_t {
+    Fresh,
+    Stale, ///< its source changed, or its loop is gone or turned off
+    Edited,
+    Unchecked, ///< its loop is not compiled with these flags, or its format is unknown
+  };
+
+  const Block *block = nullptr;
+  State state = Stale;
+  /// From its loop's `for` to the end of what it stands for.
+  Span covers;
+  std::string function;
+  bool isSelected = true;
+  bool stays = false;
+};
+
+/// Throws UserError if `--recipe` or `--replace` would overwrite an edited block.
+std::vector<OldBlock> reviewBlocks(const SourceFile &source, const Outline &outline,
+                                   const Options &options);
+
+/// Adds the old blocks' fates to what was found for the nests, so that each loop has one finding.
+void addBlockFindings(const SourceFile &source, const std::vector<OldBlock> &blocks,
+                      const Options &options, std::vector<Finding> &findings);
+
+} // namespace renest

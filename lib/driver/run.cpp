@@ -1,0 +1,47 @@
+#include "driver/run.h"
+
+#include "driver/changes.h"
+#include "driver/jobs.h"
+#include "driver/outline.h"
+#include "driver/output.h"
+#include "driver/parsing.h"
+#include "driver/rewriter.h"
+
+#include <algorithm>
+
+namespace renest {
+
+ExitStatus run(const Options &options) {
+  ConfigCache configs;
+  Targets targets = findTargets(options, configs);
+  const auto forEachFile = [&](const char *activity, const std::function<void(Target &)> &stage) {
+    runJobs(activity, targets.size(), options,
+            [&](size_t index) { targets[index].attempt([&] { stage(targets[index]); }); });
+  };
+
+  protectInputs(targets, options);
+  if (options.changedSince)
+    markChanges(targets, *options.changedSince);
+  forEachFile("reading", [&](Target &target) { load(target, options); });
+
+  const std::vector<Unit> units = findUnits(targets, options);
+  collectNests(units, targets, options);
+  requireSelection(targets, options);
+
+  forEachFile("planning",
+              [&](Target &target) { target.findings = rewriteNests(target, options, optimize); });
+  checkNewCode(units, options);
+
+  for (Target &target : targets)
+    target.attempt([&] { writeResult(target, options); });
+  writeReports(targets, options);
+
+  if (std::ranges::any_of(targets, [](const Target &target) { return target.error.has_value(); }))
+    return Error;
+  const auto failsCheck = [](const Target &target) {
+    return std::ranges::any_of(target.findings, &Finding::failsCheck);
+  };
+  return options.isCheck() && std::ranges::any_of(targets, failsCheck) ? CheckFailed : Done;
+}
+
+} // namespace renest

@@ -1,0 +1,106 @@
+#include "driver/wording.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+#include <array>
+
+namespace renest {
+namespace {
+
+std::string forShell(const std::string &word) {
+  const auto isPlain = [](char c) {
+    return llvm::isAlnum(c) || llvm::StringRef("-_./=:+,@").contains(c);
+  };
+  if (!word.empty() && llvm::all_of(word, isPlain))
+    return word;
+  return "'" + llvm::join(llvm::split(word, '\''), R"('\'')") + "'";
+}
+
+std::string counted(size_t count, const std::string &noun) {
+  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
+}
+
+bool onlyLooks(const Options &options) {
+  return options.isCheck() ||
+         (options.mode == Mode::Print && options.printsReport() && options.output.empty());
+}
+
+} // namespace
+
+const char *nameOf(Finding::Status status) {
+  static constexpr std::array names = {"rewritten", "kept",       "stale", "edited",
+                                       "removed",   "left-alone", "failed"};
+  return names.at(status);
+}
+
+std::string describe(const Finding &finding, const Options &options) {
+  const std::string steps = finding.recipe.empty() ? "" : ": " + finding.recipe;
+  const std::string reason = finding.reason ? std::string(": ") + finding.reason->what() : "";
+  switch (finding.status) {
+  case Finding::Rewritten:
+    return (onlyLooks(options) ? "this nest could be faster" : "rewritten") + steps;
+  case Finding::Kept:
+    return "block kept" + steps;
+  case Finding::Stale:
+    if (onlyLooks(options))
+      return "the block above is stale: it was generated from other source";
+    return finding.insertion.empty() ? "stale block removed" + reason
+                                     : "stale block regenerated" + steps;
+  case Finding::Edited:
+    return "the block above was edited by hand; --refresh overwrites it";
+  case Finding::Removed:
+    return (onlyLooks(options) ? "the block above would be removed" : "block removed") + reason;
+  case Finding::LeftAlone:
+  case Finding::Failed:
+    break;
+  }
+  return "left alone" + reason;
+}
+
+std::string mendingCommand(const Finding &finding, const Target &target, const Options &options) {
+  std::vector<std::string> words = {"renest", "-i"};
+  llvm::append_range(words, options.repeatedArguments);
+  if (finding.status == Finding::Edited) {
+    words.emplace_back("--refresh");
+    if (!finding.function.empty() && options.functions.empty())
+      words.insert(words.end(), {"--function", finding.function});
+  }
+  for (const std::string &path :
+       llvm::concat<const std::string>(llvm::ArrayRef(target.path), target.includers))
+    words.push_back((shownPath(path).starts_with('-') ? "./" : "") + shownPath(path));
+  if (options.compilerFlags) {
+    words.emplace_back("--");
+    llvm::append_range(words, *options.compilerFlags);
+  }
+  return llvm::join(llvm::map_range(words, forShell), " ");
+}
+
+std::string summarize(const Targets &targets, const Options &options) {
+  std::map<Finding::Status, size_t> counts;
+  for (const Target &target : targets)
+    for (const Finding &finding : target.findings)
+      ++counts[finding.status == Finding::Failed ? Finding::LeftAlone : finding.status];
+  std::vector<std::string> parts;
+  const auto add = [&](size_t count, const std::string &noun, const std::string &rest) {
+    if (count > 0)
+      parts.push_back(counted(count, noun) + rest);
+  };
+  add(counts[Finding::Rewritten], "nest", onlyLooks(options) ? " could be faster" : " rewritten");
+  add(counts[Finding::Stale], "stale block", onlyLooks(options) ? "" : " regenerated or removed");
+  add(counts[Finding::Edited], "edited block", "");
+  add(counts[Finding::Removed], "block", onlyLooks(options) ? " to remove" : " removed");
+  add(counts[Finding::Kept], "block", " kept");
+  add(counts[Finding::LeftAlone], "nest",
+      options.report == ReportFormat::None && options.mode != Mode::Print
+          ? " left alone (--report text says why)"
+          : " left alone");
+  add(llvm::count_if(targets, [](const Target &target) { return target.isUnbuilt; }), "file",
+      " that no compile command reads");
+  add(llvm::count_if(targets, [](const Target &target) { return target.error.has_value(); }),
+      "file", " failed");
+  return counted(targets.size(), "file") + ": " +
+         (parts.empty() ? "nothing to do" : llvm::join(parts, ", "));
+}
+
+} // namespace renest

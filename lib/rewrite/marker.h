@@ -1,0 +1,16 @@
+// The comments by which renest knows its own lines.
+#pragma once
+
+#include <string_view>
+
+namespace renest {
+
+/// A block starts with `#if`, then `renest v1 SOURCEHASH BLOCKHASH: generated`, then its recipe.
+/// Lines that close it below the nest start with `#if`, then `renest v1 SOURCEHASH: end`.
+inline constexpr std::string_view formatVersion = "1";
+
+/// On the `#endif` above the original nest.
+inline constexpr std::string_view reminder =
+    "renest: after editing the loop below, run renest again";
+
+} // namespace renest
