@@ -24,7 +24,7 @@ function(renest_test folder)
 endfunction()
 
 renest_test(model renest_model)
-renest_test(frontend renest_frontend)
+renest_test(frontend renest_frontend test_support)
 renest_test(rewrite renest_rewrite)
 
 renest_test(rules test_compare renest_rules)

@@ -176,8 +176,8 @@ std::vector<std::vector<std::string>> parsingCommands(const ParseRequest &reques
     common.push_back("--target=" + compiler.TargetPrefix);
   llvm::append_range(common, relevantFlags(args));
   // `-w` alone spares the warnings that Clang makes errors, such as an implicit declaration.
-  common.insert(common.end(), {"-w", "-Wno-everything", "-fsyntax-only"});
-  common.emplace_back(request.withBlocks ? "-URENEST_OFF" : "-DRENEST_OFF");
+  common.insert(common.end(), {"-w", "-Wno-everything", "-fsyntax-only",
+                               request.withBlocks ? "-URENEST_OFF" : "-DRENEST_OFF"});
 
   std::vector<std::vector<std::string>> commands;
   for (const clang::Language language :

@@ -1,78 +1,154 @@
 #include "frontend/nest.h"
 
+#include "frontend/build_conditions.h"
+#include "frontend/command.h"
 #include "frontend/parse.h"
-#include "frontend/region_builder.h"
+#include "frontend/reading.h"
+#include "frontend/references.h"
+#include "frontend/source_texts.h"
+#include "frontend/surroundings.h"
+#include "frontend/templates.h"
+#include "frontend/threads.h"
 
-#include "clang/AST/ASTContext.h"
-#include "clang/AST/DynamicRecursiveASTVisitor.h"
-#include "clang/AST/StmtCXX.h"
 #include "clang/Basic/SourceManager.h"
-#include "clang/Lex/Lexer.h"
 #include "clang/Sema/Sema.h"
 
 namespace renest {
 namespace {
 
-class FunctionCollector : public clang::DynamicRecursiveASTVisitor {
+using namespace sites;
+
+/// Beyond these, another instantiation would only cost time: the tests keep it from every block.
+constexpr size_t maxModelledInstantiations = 3;
+
+bool isTemplate(const Occurrence &occurrence) { return occurrence.function->isDependentContext(); }
+
+class NestFinder {
 public:
-  FunctionCollector() { ShouldVisitTemplateInstantiations = true; }
+  NestFinder(clang::Sema &sema, Unit &unit, const ParseRequest &request,
+             const std::function<Next(const Nest &)> &offer)
+      : sema(sema), unit(unit), request(request), offer(offer), takenNames(unit) {}
 
-  bool VisitFunctionDecl(clang::FunctionDecl *function) override {
-    if (function->doesThisDeclarationHaveABody() && !function->isDependentContext())
-      functions.push_back(function);
-    return true;
-  }
-
-  std::vector<const clang::FunctionDecl *> functions;
-};
-
-void offerNests(clang::Sema &sema, const clang::FunctionDecl &function,
-                const clang::Stmt &statement, const std::function<Next(const Nest &)> &offer) {
-  const clang::SourceManager &sources = sema.getSourceManager();
-  for (const clang::Stmt *child : statement.children()) {
-    if (!child)
-      continue;
-    if (llvm::isa<clang::ForStmt, clang::CXXForRangeStmt>(child)) {
-      Nest nest;
-      nest.site.where = placeOf(sources, child->getBeginLoc());
-      nest.site.begin = sources.getFileOffset(sources.getExpansionLoc(child->getBeginLoc()));
-      const clang::SourceLocation last = sources.getExpansionRange(child->getEndLoc()).getEnd();
-      const auto next = clang::Lexer::findNextToken(last, sources, sema.getLangOpts());
-      nest.site.end =
-          sources.getFileOffset(next && next->is(clang::tok::semi) ? next->getLocation() : last) +
-          1;
-      nest.site.function = function.getNameAsString();
-      nest.site.qualifiedFunction = function.getQualifiedNameAsString();
-      nest.site.isUnbracedBody = !llvm::isa<clang::CompoundStmt>(statement);
-      try {
-        Provenance provenance;
-        Region region = buildRegion(sema, function, {child}, provenance);
-        region.dialect.isCxx = sema.getLangOpts().CPlusPlus;
-        nest.versions.push_back(std::move(region));
-      } catch (const Refusal &refusal) {
-        nest.refusal = refusal;
-      }
-      if (offer(nest) == Next::SkipInner)
-        continue;
+  void offerAll(const std::vector<const WrittenLoop *> &loops) {
+    for (size_t i = 0; i < loops.size(); ++i) {
+      const WrittenLoop &loop = *loops[i];
+      const bool isWanted = !request.wantsFile || request.wantsFile(unit.placeOf(loop.head).file);
+      if (isWanted && i + 1 < loops.size() && offerPair(loop, *loops[i + 1]) == Next::SkipInner)
+        ++i;
+      else if (!isWanted || offer(nestOf(loop.occurrences)) == Next::OfferInner)
+        offerAll(loop.inner);
     }
-    offerNests(sema, function, *child, offer);
   }
-}
+
+private:
+  Next offerPair(const WrittenLoop &first, const WrittenLoop &second) {
+    const std::vector<Occurrence> both = occurrencesInSequence(first, second);
+    if (both.empty() || first.inner.empty() || second.inner.empty() ||
+        !areSideBySide(placementOf(unit, first.occurrences[0]),
+                       placementOf(unit, second.occurrences[0])))
+      return Next::OfferInner;
+    const Nest nest = nestOf(both);
+    return nest.refusal ? Next::OfferInner : offer(nest);
+  }
+
+  /// Nothing is between them, and no build can make only the first the body of something.
+  bool areSideBySide(const Placement &first, const Placement &second) {
+    const SourceText &text = unit.textOf(first.span.file);
+    size_t before = text.indexAt(first.span.begin);
+    for (; before > 0 && text.words[before - 1].directive >= 0; --before)
+      if (text.directives[text.words[before - 1].directive].conditional >= 0)
+        return false;
+    return first.pragmas.empty() && second.pragmas.empty() && first.span.file == second.span.file &&
+           text.wordsIn(first.span.end, second.span.begin).empty();
+  }
+
+  Nest nestOf(const std::vector<Occurrence> &occurrences) {
+    std::vector<Nest> views;
+    size_t modelledInstantiations = 0;
+    for (const Occurrence &occurrence : occurrences) {
+      const Placement placement = placementOf(unit, occurrence);
+      Nest &view = views.emplace_back(Nest{siteOf(occurrence, placement)});
+      const Occurrence &written = *llvm::find_if(occurrences, [&](const Occurrence &other) {
+        return other.statements[0]->getBeginLoc() == occurrence.statements[0]->getBeginLoc();
+      });
+      if (isTemplate(occurrence)) {
+        view.refusal = Refusal("the loop is in a template that no file given here instantiates");
+      } else if (!isTemplate(written) || modelledInstantiations < maxModelledInstantiations) {
+        view.readings = {std::make_shared<Reading>(read(occurrence, written, placement))};
+        modelledInstantiations += view.readings[0]->region.has_value();
+      }
+    }
+    return mergeNests(views);
+  }
+
+  Site siteOf(const Occurrence &occurrence, const Placement &placement) {
+    const clang::FunctionDecl &function = namedFunction(*occurrence.function);
+    return {.where = placeOf(unit.sources, occurrence.statements[0]->getBeginLoc()),
+            .begin = placement.span.begin,
+            .end = placement.span.end,
+            .function = function.getNameAsString(),
+            .qualifiedFunction = function.getQualifiedNameAsString(),
+            .isUnbracedBody = placement.isUnbracedBody,
+            .isSequence = occurrence.statements.size() > 1,
+            .sourceTexts = sourceTextsOf(unit, occurrence, placement.span)};
+  }
+
+  /// `written` is the occurrence itself, or the template that it instantiates.
+  Reading read(const Occurrence &occurrence, const Occurrence &written,
+               const Placement &placement) {
+    const Span &span = placement.span;
+    Reading reading;
+    try {
+      Provenance fromTemplate;
+      std::vector<std::string> tests;
+      if (isTemplate(written))
+        tests = templateTests(unit, *written.function, *occurrence.function, span, fromTemplate);
+      reading.types = llvm::join(tests, ";") + typesIn(occurrence.statements);
+      requireRoomForBlock(unit, occurrence, placement);
+      requireHarmlessPragmas(unit, occurrence, placement);
+      reading.buildConditions = conditionsInside(unit, span);
+
+      Provenance provenance;
+      Region region = buildRegion(sema, *occurrence.function, occurrence.statements, provenance);
+      llvm::append_range(provenance.declarations, fromTemplate.declarations);
+      honourPragmas(unit, occurrence, placement, provenance, region);
+      reading.buildConditions = buildConditionsOf(unit, occurrence, span, region, provenance);
+      region.staticTests.insert(region.staticTests.begin(), tests.begin(), tests.end());
+      region.dialect = dialectOf(*occurrence.function);
+      region.dialect.isDependent = isTemplate(written);
+      region.isNameTaken = takenNames.at(written, span, provenance);
+      reading.region = std::move(region);
+    } catch (const Refusal &refusal) {
+      reading.refusal = refusal;
+    }
+    return reading;
+  }
+
+  clang::Sema &sema;
+  Unit &unit;
+  const ParseRequest &request;
+  const std::function<Next(const Nest &)> &offer;
+  TakenNames takenNames;
+};
 
 } // namespace
 
 ParseResult findNests(const ParseRequest &request, const std::function<Next(const Nest &)> &offer) {
-  const auto finish = [&](clang::Sema &sema) {
-    const clang::SourceManager &sources = sema.getSourceManager();
-    FunctionCollector collector;
-    collector.TraverseAST(sema.getASTContext());
-    for (const clang::FunctionDecl *function : collector.functions)
-      if (function->getBody() && !sources.isInSystemHeader(function->getLocation()) &&
-          (!request.wantsFile || request.wantsFile(placeOf(sources, function->getLocation()).file)))
-        offerNests(sema, *function, *function->getBody(), offer);
-  };
+  std::optional<Unit> unit;
   return parse(request,
-               {.needsSystemBody = [](const clang::Decl &) { return true; }, .finish = finish});
+               {.start = [&](clang::Preprocessor &preprocessor) { unit.emplace(preprocessor); },
+                // A model sees through the standard library's functions, but not intrinsics.
+                .needsSystemBody =
+                    [&](const clang::Decl &function) {
+                      const clang::SourceManager &sources = unit->sources;
+                      return !sources.getFilename(sources.getExpansionLoc(function.getLocation()))
+                                  .starts_with(resourceDirectory());
+                    },
+                .finish =
+                    [&](clang::Sema &sema) {
+                      const LoopForest loops = findLoops(sema.getASTContext(), *unit);
+                      NestFinder(sema, *unit, request, offer).offerAll(loops.outermost);
+                    }});
 }
 
 } // namespace renest

@@ -25,6 +25,8 @@ struct Site {
   std::vector<std::string> sourceTexts;
 };
 
+struct Reading;
+
 struct Nest {
   Site site;
   /// One for each template instantiation, or inclusion of the file, that could be modelled.
@@ -32,10 +34,14 @@ struct Nest {
   std::vector<Region> versions;
   /// Why there is no version.
   std::optional<Refusal> refusal;
+  /// What `mergeNests` works from. Empty for a template that was never instantiated, whose
+  /// `sourceTexts` then lack what its arguments would bring.
+  std::vector<std::shared_ptr<const Reading>> readings;
 };
 
-/// One nest from the views that several translation units have of it.
-Nest mergeNests(std::vector<Nest> views);
+/// One nest that is right for all these views of the same text, each from a translation unit.
+/// Keeps at most three versions, and none that static tests cannot tell from another view.
+Nest mergeNests(const std::vector<Nest> &views);
 
 /// What the front end offers next: what follows the nest, or the nests that it is made of.
 enum class Next : uint8_t { SkipInner, OfferInner };
@@ -50,7 +56,7 @@ struct ParseRequest {
   /// Whether to look for nests in this file, given its real path. System headers never count.
   std::function<bool(const std::string &)> wantsFile;
   bool colour = false;
-  /// Compile generated blocks too: leave RENEST_OFF undefined.
+  /// Compile renest's own blocks too, instead of defining RENEST_OFF.
   bool withBlocks = false;
 };
 
@@ -64,7 +70,8 @@ struct ParseResult {
 
 /// Parses a translation unit and, if it compiles, offers its nests in source order: a pair of
 /// consecutive nests before each alone, and an outer loop before those inside it. `Location::file`
-/// is a real path. An exception from `offer` is rethrown. Safe to call from several threads.
+/// is a real path. A nest may outlive the call. An exception from `offer` is rethrown. Safe to call
+/// from several threads.
 ParseResult findNests(const ParseRequest &request, const std::function<Next(const Nest &)> &offer);
 
 /// Only parses, without looking for nests.
