@@ -25,7 +25,9 @@ endfunction()
 
 renest_test(model renest_model)
 renest_test(frontend renest_frontend test_support)
-renest_test(rewrite renest_rewrite)
+renest_test(rewrite renest_rewrite test_support)
+renest_test(driver renest_driver test_support)
+renest_test(cli test_support clang_libraries)
 
 renest_test(rules test_compare renest_rules)
 renest_test(package test_support)

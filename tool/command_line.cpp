@@ -214,7 +214,7 @@ private:
          "", "List the steps of a recipe; with =markdown, as a page with examples");
     flag("--dump-config", "Print the settings in effect for PATH, or for this folder",
          prints([this] {
-           const Path path = realPath(options.paths.empty() ? "." : options.paths.front());
+           const FilePath path = realPath(options.paths.empty() ? "." : options.paths.front());
            return ConfigCache().forFolder(path).dump(options.tuning);
          }));
     text("--generate", "WHAT", "Print the man page, or completions for a shell",

@@ -46,7 +46,7 @@ std::string git(const std::string &folder, const std::vector<llvm::StringRef> &a
 std::set<std::string> filesIn(const std::string &root, const std::string &listing) {
   std::set<std::string> paths;
   for (const llvm::StringRef name : llvm::split(listing, '\0'))
-    paths.insert(Path(root) / name.str());
+    paths.insert(FilePath(root) / name.str());
   return paths;
 }
 
@@ -73,7 +73,7 @@ void markChanges(Targets &targets, const std::string &reference) {
   if (targets.empty())
     return;
   const std::string root =
-      realPath(git(Path(targets.front().path).parent_path(), {"rev-parse", "--show-toplevel"}));
+      realPath(git(FilePath(targets.front().path).parent_path(), {"rev-parse", "--show-toplevel"}));
   const std::string base = git(root, {"merge-base", "--end-of-options", reference, "HEAD"});
   const std::set<std::string> changed =
       filesIn(root, git(root, {"diff", "--name-only", "-z", base, "--"}));

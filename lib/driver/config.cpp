@@ -149,12 +149,14 @@ private:
 };
 
 /// Whether a pattern matches the file, or a folder that it is in.
-bool matchesAny(const std::vector<std::string> &patterns, const Path &relative) {
+bool matchesAny(const std::vector<std::string> &patterns, const FilePath &config,
+                const FilePath &file) {
+  const FilePath relative = file.lexically_relative(config.parent_path());
   for (llvm::StringRef text : patterns) {
     text.consume_front("./");
     const llvm::GlobPattern pattern = llvm::cantFail(llvm::GlobPattern::create(text.rtrim('/')));
     // With the leading slash, `**/tests` matches at the top too.
-    for (Path part = relative; !part.empty(); part = part.parent_path())
+    for (FilePath part = relative; !part.empty(); part = part.parent_path())
       if (text.empty() || text == "." || pattern.match(part.string()) ||
           pattern.match("/" + part.string()))
         return true;
@@ -181,9 +183,12 @@ const std::vector<MachineSetting> &machineSettings() {
   return settings;
 }
 
-bool Config::admits(const Path &file) const {
-  const Path relative = file.lexically_relative(Path(path).parent_path());
-  return (include.empty() || matchesAny(include, relative)) && !matchesAny(exclude, relative);
+bool Config::excludes(const FilePath &fileOrFolder) const {
+  return matchesAny(exclude, path, fileOrFolder);
+}
+
+bool Config::admits(const FilePath &file) const {
+  return (include.empty() || matchesAny(include, path, file)) && !excludes(file);
 }
 
 PlanOptions Config::planOptions(const Tuning &flags) const {
@@ -215,8 +220,8 @@ Config parseConfig(const std::string &path, const std::string &text) {
   return ConfigReader(path, text).read();
 }
 
-const Config &ConfigCache::forFolder(const Path &folder) {
-  const std::string path = findUpward(folder, {".renest.yaml"}).value_or(Path());
+const Config &ConfigCache::forFolder(const FilePath &folder) {
+  const std::string path = findUpward(folder, {".renest.yaml"}).value_or(FilePath());
   if (!byPath.contains(path))
     byPath[path] = path.empty() ? Config() : parseConfig(path, readFile(path));
   return byPath[path];

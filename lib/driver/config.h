@@ -18,7 +18,8 @@ struct Config {
   /// By function name.
   std::map<std::string, std::string> recipes;
 
-  bool admits(const Path &file) const;
+  bool excludes(const FilePath &fileOrFolder) const;
+  bool admits(const FilePath &file) const;
   /// Flags win over the file, and the file over the defaults.
   PlanOptions planOptions(const Tuning &flags) const;
   /// What is in effect, as YAML that can be read back.
@@ -43,7 +44,7 @@ Config parseConfig(const std::string &path, const std::string &text);
 class ConfigCache {
 public:
   /// The nearest one from this folder upward. Throws UserError.
-  const Config &forFolder(const Path &folder);
+  const Config &forFolder(const FilePath &folder);
 
 private:
   std::map<std::string, Config> byPath;

@@ -18,6 +18,8 @@ constexpr Severity warning{"warning", "1;35"};
 constexpr Severity remark{"remark", "1;34"};
 constexpr Severity note{"note", "1;36"};
 
+constexpr const char *unbuilt = "not examined, because no compile command reads it";
+
 /// The user's text must not steer the terminal, or pass for a line of ours.
 std::string printable(std::string text) {
   std::ranges::replace_if(
@@ -64,7 +66,7 @@ private:
   static std::string lineAt(const Location &where, const Target *target) {
     const auto lineOf = [&](const std::string &source, const LineTable &lines) {
       const size_t start = lines.startOf(where.line);
-      return std::string(Span{start, lineEnd(source, start)}.of(source));
+      return std::string(ByteRange{start, lineEnd(source, start)}.of(source));
     };
     if (target && target->source && target->path == where.file)
       return lineOf(target->source->text, target->source->lines);
@@ -129,7 +131,7 @@ bool addsBlocks(const Target &target) {
 std::string reportOf(const Finding &finding, const Target &target, const Options &options) {
   std::string text = printable(placeOf(target.source->locate(finding.span.begin)) + ": " +
                                (finding.function.empty() ? "" : "in `" + finding.function + "`: ") +
-                               describe(finding, options)) +
+                               describe(finding, options, false)) +
                      "\n";
   const auto add = [&](const char *kind, const std::string &what, const Location &where = {}) {
     text += printable("  " + std::string(kind) + what +
@@ -162,8 +164,8 @@ std::string diagnostics(const Targets &targets, const Options &options) {
       printer.text += target.compilerMessages;
     if (target.error)
       printer.printError(*target.error, &target);
-    if (target.isNamed && target.isUnbuilt)
-      printer.print(warning, {target.path}, "left as it is, because no compile command reads it");
+    if (target.isUnbuilt && (target.isNamed || !target.source->blocks.empty()))
+      printer.print(warning, {target.path}, unbuilt);
     printFindings(printer, target, options);
   }
   if (options.quiet || (targets.size() == 1 && targets.front().error))
@@ -187,6 +189,8 @@ std::string textReport(const Targets &targets, const Options &options) {
   for (const Target &target : targets) {
     if (target.error)
       text += printable(shownPath(target.path) + ": error: " + target.error->what()) + "\n";
+    if (target.isUnbuilt)
+      text += printable(shownPath(target.path)) + ": " + unbuilt + "\n";
     for (const Finding &finding : target.findings)
       text += reportOf(finding, target, options);
   }

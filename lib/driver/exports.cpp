@@ -103,7 +103,7 @@ Value sarifLocations(const std::string &path, unsigned firstLine, unsigned lastL
 
 /// SARIF's columns count characters, and leave out a byte order mark.
 size_t sarifColumn(const SourceFile &source, size_t offset) {
-  const std::string_view before = Span{lineStart(source.text, offset), offset}.of(source.text);
+  const std::string_view before = ByteRange{lineStart(source.text, offset), offset}.of(source.text);
   return 1 + llvm::count_if(before, [](char c) { return (c & 0xC0) != 0x80; });
 }
 
@@ -127,8 +127,8 @@ Value sarifResult(const Finding &finding, const Target &target, const Options &o
                 {"message", sarifText(message)},
                 {"locations", sarifLocations(target.path, source.lines.lineOf(finding.span.begin),
                                              lastLineOf(finding, source))}};
-  // Without planning, the only edit would be to drop the block, which is not the mend.
-  if (const Edits edits = finding.edits(); !edits.empty() && options.mode != Mode::CheckStale) {
+
+  if (const Edits edits = finding.edits(); !edits.empty()) {
     List replacements =
         listOf(edits, [&](const Edit &edit) { return sarifReplacement(edit, source); });
     result["fixes"] = List{

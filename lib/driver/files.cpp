@@ -36,19 +36,19 @@ std::string readFile(const std::string &path) {
   return (*buffer)->getBuffer().str();
 }
 
-std::string realPath(const Path &path) {
+std::string realPath(const FilePath &path) {
   std::error_code error;
-  const Path absolute = std::filesystem::absolute(path, error);
-  const Path real = std::filesystem::weakly_canonical(absolute, error);
+  const FilePath absolute = std::filesystem::absolute(path, error);
+  const FilePath real = std::filesystem::weakly_canonical(absolute, error);
   return error ? absolute : real;
 }
 
-std::string shownPath(const Path &realPath) {
-  const Path relative = realPath.lexically_relative(std::filesystem::current_path());
+std::string shownPath(const FilePath &realPath) {
+  const FilePath relative = realPath.lexically_relative(std::filesystem::current_path());
   return relative.empty() || *relative.begin() == ".." ? realPath : relative;
 }
 
-std::optional<Path> findUpward(Path folder, std::initializer_list<const char *> names) {
+std::optional<FilePath> findUpward(FilePath folder, std::initializer_list<const char *> names) {
   for (;; folder = folder.parent_path()) {
     for (const char *name : names)
       if (fs::exists((folder / name).string()))
@@ -72,7 +72,7 @@ void writeFile(const std::string &path, std::string_view text,
     return check(writeAll(stream, text));
   }
 
-  const Path real = realPath(path);
+  const FilePath real = realPath(path);
   llvm::Expected<fs::TempFile> fresh = fs::TempFile::create(
       (real.parent_path() / ".renest-%%%%%%%%").string(),
       exists ? fs::owner_read | fs::owner_write : fs::all_read | fs::all_write);

@@ -7,17 +7,17 @@
 
 namespace renest {
 
-using Path = std::filesystem::path;
+using FilePath = std::filesystem::path;
 
 std::string readFile(const std::string &path);
 
 /// Absolute and free of links. The file need not exist.
-std::string realPath(const Path &path);
+std::string realPath(const FilePath &path);
 /// Relative to the working folder, if the file is under it.
-std::string shownPath(const Path &realPath);
+std::string shownPath(const FilePath &realPath);
 
 /// The file of this name in the nearest folder from `folder` upward.
-std::optional<Path> findUpward(Path folder, std::initializer_list<const char *> names);
+std::optional<FilePath> findUpward(FilePath folder, std::initializer_list<const char *> names);
 
 /// Replaces the file whole or not at all, through any link, and keeps its owner and permissions.
 /// With `expected`, refuses if the file no longer holds that.

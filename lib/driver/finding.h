@@ -22,7 +22,7 @@ struct Finding {
 
   Status status = LeftAlone;
   /// From `for` to the end of the nest.
-  Span span;
+  ByteRange span;
   std::string function;
   std::string recipe;
   /// The steps are the user's, so failing to apply them is an error.
@@ -35,7 +35,9 @@ struct Finding {
   Edits removal;
   Edits insertion;
 
-  bool failsCheck() const { return status == Edited || !removal.empty() || !insertion.empty(); }
+  bool failsCheck() const {
+    return status == Stale || status == Edited || !removal.empty() || !insertion.empty();
+  }
   Edits edits() const;
   /// Gives up the new code.
   void failWith(const std::string &bug);

@@ -26,34 +26,34 @@ std::vector<std::string> valuesOf(std::vector<std::string> words,
 } // namespace
 
 Includes IncludeScanner::scan(const ParseRequest &command) {
-  const Path directory = command.directory;
-  std::vector<Path> searched;
+  const FilePath directory = command.directory;
+  std::vector<FilePath> searched;
   for (const std::string &folder : valuesOf(command.command, {"-I", "-iquote"}))
     searched.push_back(directory / folder);
 
   Includes includes;
-  std::vector<Path> pending = {directory / command.file};
-  const auto reach = [&](const Path &path) {
+  std::vector<FilePath> pending = {directory / command.file};
+  const auto reach = [&](const FilePath &path) {
     const std::string &file = resolve(path);
     if (!file.empty() && includes.files.insert(file).second)
       pending.push_back(path);
   };
   // Every candidate counts, not only the first: that also covers `#include_next`.
-  const auto include = [&](const Path &from, const std::string &name) {
+  const auto include = [&](const FilePath &from, const std::string &name) {
     if (!from.empty())
       reach(from / name);
-    for (const Path &folder : searched)
+    for (const FilePath &folder : searched)
       reach(folder / name);
   };
   for (const std::string &name : valuesOf(command.command, {"-include"}))
     include(directory, name);
   while (!pending.empty()) {
-    const Path file = pending.back();
+    const FilePath file = pending.back();
     pending.pop_back();
     for (const std::string &name : namesIn(resolve(file))) {
       includes.isOpenEnded |= name.empty();
       if (!name.empty())
-        include(name.starts_with('"') ? file.parent_path() : Path(), name.substr(1));
+        include(name.starts_with('"') ? file.parent_path() : FilePath(), name.substr(1));
     }
   }
   includes.files.erase(resolve(directory / command.file));

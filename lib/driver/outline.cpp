@@ -9,10 +9,12 @@ namespace renest {
 
 Outline::Outline(const Target &target, const Options &options)
     : target(target), options(options), source(*target.source), reach{0, source.text.size() + 1} {
-  for (const Nest &nest : target.nests)
+  for (const Nest &nest : target.nests) {
     nests[{spanOf(nest).begin, nest.site.isSequence}] = &nest;
-  for (const Directive &directive : source.directives) {
-    const size_t loop = source.statementAfter(directive.span.end);
+    loopsByStart[source.statementAfter(nest.site.begin)] = spanOf(nest).begin;
+  }
+  for (const LoopDirective &directive : source.directives) {
+    const size_t loop = loopAfter(directive.span.end);
     directives.emplace(loop, &directive);
     if (directive.isOff())
       turnedOff.push_back(nestAt(loop, false) ? spanOf(*nestAt(loop, false))
@@ -23,7 +25,7 @@ Outline::Outline(const Target &target, const Options &options)
   reach = spanOf(*options.lines);
   for (const Block &block : source.blocks)
     if (block.opening.overlaps(reach))
-      reach.end = std::max(reach.end, source.statementAfter(block.opening.end) + 1);
+      reach.end = std::max(reach.end, loopAfter(block.opening.end) + 1);
   for (const Nest &nest : target.nests)
     if (!nest.site.isSequence && reach.overlaps({nest.site.begin, spanOf(nest).begin + 1}))
       reach.end = std::max(reach.end, nest.site.end);
@@ -41,17 +43,24 @@ void Outline::checkDirectives() const {
       fail("`renest:` must be followed by `off` or by steps");
     if (directiveAbove(loop) != directive)
       fail("this loop already has a `renest:` directive; put all its steps in one");
-    if (keyword != "for" && !nestAt(loop, false) &&
+    if (!source.isForLoopAt(loop) && !nestAt(loop, false) &&
         !(directive->isOff() && (keyword == "while" || keyword == "do")))
       fail("this `renest:` directive does not stand directly above a `for` loop");
   }
 }
 
-Span Outline::spanOf(const Nest &nest) const {
-  return {source.statementAfter(nest.site.begin), nest.site.end};
+ByteRange Outline::spanOf(const Nest &nest) const {
+  const Location &loop = nest.site.where;
+  return {source.lines.startOf(loop.line) + loop.column - 1, nest.site.end};
 }
 
-Span Outline::spanOf(LineRange lines) const {
+size_t Outline::loopAfter(size_t offset) const {
+  const size_t statement = source.statementAfter(offset);
+  const auto found = loopsByStart.find(statement);
+  return found == loopsByStart.end() ? statement : found->second;
+}
+
+ByteRange Outline::spanOf(LineRange lines) const {
   return {source.lines.startOf(lines.first), source.lines.startOf(lines.last + 1)};
 }
 
@@ -61,14 +70,14 @@ const Nest *Outline::nestAt(size_t loop, bool isSequence) const {
 }
 
 bool Outline::isOff(size_t loop) const {
-  return llvm::any_of(turnedOff, [&](Span span) { return span.contains(loop); });
+  return llvm::any_of(turnedOff, [&](ByteRange span) { return span.contains(loop); });
 }
 
-const Directive *Outline::directiveAbove(size_t loop) const {
+const LoopDirective *Outline::directiveAbove(size_t loop) const {
   return directives.contains(loop) ? directives.lower_bound(loop)->second : nullptr;
 }
 
-const Directive *Outline::directiveInside(Span span) const {
+const LoopDirective *Outline::directiveInside(ByteRange span) const {
   const auto next = directives.upper_bound(span.begin);
   return next != directives.end() && next->first < span.end ? next->second : nullptr;
 }
@@ -86,7 +95,7 @@ std::optional<GivenRecipe> Outline::recipeFor(const Nest &nest) const {
     return GivenRecipe{
         *options.recipe,
         {{}, "--recipe applies to every nest that --function and --lines let through"}};
-  if (const Directive *directive = directiveAbove(spanOf(nest).begin))
+  if (const LoopDirective *directive = directiveAbove(spanOf(nest).begin))
     return GivenRecipe{directive->text,
                        {source.locate(directive->span.begin), "the steps are given here"}};
   if (const std::optional<std::string> steps = configuredRecipe(nest.site))
@@ -98,7 +107,7 @@ std::optional<GivenRecipe> Outline::recipeFor(const Nest &nest) const {
 
 std::string Outline::sourceHash(const Nest &nest) const {
   std::vector<std::string> texts = nest.site.sourceTexts;
-  const Span span = spanOf(nest);
+  const ByteRange span = spanOf(nest);
   for (const auto &[loop, directive] :
        llvm::make_range(directives.lower_bound(span.begin), directives.lower_bound(span.end)))
     texts.push_back((loop == span.begin ? "above " : "inside ") + directive->text);
@@ -108,7 +117,7 @@ std::string Outline::sourceHash(const Nest &nest) const {
   return fingerprint(texts);
 }
 
-bool Outline::passesFilters(Span extent, const Nest *nest) const {
+bool Outline::passesFilters(ByteRange extent, const Nest *nest) const {
   const auto names = [&](const std::string &name) {
     return nest && namesFunction(name, nest->site);
   };
@@ -118,20 +127,21 @@ bool Outline::passesFilters(Span extent, const Nest *nest) const {
 }
 
 bool Outline::selects(const Nest &nest) const {
-  const Span span = spanOf(nest);
-  const Directive *directive = directiveAbove(span.begin);
+  const ByteRange span = spanOf(nest);
+  const LoopDirective *directive = directiveAbove(span.begin);
   return reach.contains(span) &&
          passesFilters(
              {std::min(nest.site.begin, directive ? directive->span.begin : span.begin), span.end},
              &nest);
 }
 
-bool Outline::selectsBlock(Span extent, const Nest *nest) const {
+bool Outline::selectsBlock(ByteRange extent, const Nest *nest) const {
   return reach.overlaps(extent) && passesFilters(extent, nest);
 }
 
 bool namesFunction(const std::string &name, const Site &site) {
-  return name == site.function || ("::" + site.qualifiedFunction).ends_with("::" + name);
+  return name == site.function || name == "::" + site.qualifiedFunction ||
+         ("::" + site.qualifiedFunction).ends_with("::" + name);
 }
 
 void requireSelection(const Targets &targets, const Options &options) {

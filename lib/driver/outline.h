@@ -20,35 +20,39 @@ public:
   void checkDirectives() const;
 
   /// From `for`, past any pragma, to the end.
-  Span spanOf(const Nest &nest) const;
+  ByteRange spanOf(const Nest &nest) const;
+  /// The `for` that follows, past comments and pragmas. Failing that, whatever statement does.
+  size_t loopAfter(size_t offset) const;
   /// The single nest, or the pair, whose first `for` is here. Null if there is none.
   const Nest *nestAt(size_t loop, bool isSequence) const;
 
   bool isOff(size_t loop) const;
-  const Directive *directiveAbove(size_t loop) const;
+  const LoopDirective *directiveAbove(size_t loop) const;
   /// One that stands above a loop in this span other than its first.
-  const Directive *directiveInside(Span span) const;
+  const LoopDirective *directiveInside(ByteRange span) const;
   std::optional<GivenRecipe> recipeFor(const Nest &nest) const;
   std::string sourceHash(const Nest &nest) const;
 
   bool selects(const Nest &nest) const;
   /// Whether the filters take in a block and its loop. `nest` is null if that was not parsed.
-  bool selectsBlock(Span extent, const Nest *nest) const;
+  bool selectsBlock(ByteRange extent, const Nest *nest) const;
 
 private:
   std::optional<std::string> configuredRecipe(const Site &site) const;
-  bool passesFilters(Span extent, const Nest *nest) const;
-  Span spanOf(LineRange lines) const;
+  bool passesFilters(ByteRange extent, const Nest *nest) const;
+  ByteRange spanOf(LineRange lines) const;
 
   const Target &target;
   const Options &options;
   const SourceFile &source;
   std::map<std::pair<size_t, bool>, const Nest *> nests;
+  /// A nest may start with a macro that only the parse shows to be a pragma.
+  std::map<size_t, size_t> loopsByStart;
   /// By where their loops start.
-  std::multimap<size_t, const Directive *> directives;
-  std::vector<Span> turnedOff;
+  std::multimap<size_t, const LoopDirective *> directives;
+  std::vector<ByteRange> turnedOff;
   /// The lines of `--lines`, widened to the end of the nests that start in them.
-  Span reach;
+  ByteRange reach;
 };
 
 /// Whether `name` is the function's own, with or without some of its scopes.

@@ -2,6 +2,7 @@
 
 #include "driver/diagnostics.h"
 #include "driver/exports.h"
+#include "rewrite/line_directives.h"
 
 #include <iostream>
 
@@ -10,9 +11,10 @@ namespace {
 
 void print(const Target &target, const Options &options) {
   const std::string &old = target.source->text;
-  const std::string text = applyEdits(
-      old, options.lineDirectives ? withLineDirectives(old, target.edits(), options.paths.front())
-                                  : target.edits());
+  const std::string text =
+      applyEdits(old, options.lineDirectives ? withLineDirectives(*target.source, target.edits(),
+                                                                  options.paths.front())
+                                             : target.edits());
   if (options.output.empty())
     return writeStandardOutput(text);
   const bool isInput = realPath(options.output) == target.path;
@@ -50,7 +52,7 @@ void writeResult(const Target &target, const Options &options) {
     writeFile(target.path, applyEdits(target.source->text, edits), target.source->text);
   else if (options.mode == Mode::Diff && !edits.empty())
     writeStandardOutput(
-        unifiedDiff(Path(shownPath(target.path)).relative_path(), target.source->text, edits));
+        unifiedDiff(FilePath(shownPath(target.path)).relative_path(), target.source->text, edits));
 }
 
 void writeReports(const Targets &targets, const Options &options) {

@@ -14,14 +14,14 @@ struct Parsed {
   std::optional<Problem> bug;
 };
 
-ParseRequest requestWithoutBlocks(const Unit &unit) {
+ParseRequest requestWithoutBlocks(const Compilation &unit) {
   ParseRequest request = unit.command;
   for (const Target *target : unit.targets)
     request.overlays[target->path] = target->source->clean;
   return request;
 }
 
-Parsed parse(const Unit &unit) {
+Parsed parse(const Compilation &unit) {
   ParseRequest request = requestWithoutBlocks(unit);
   request.wantsFile = [&](const std::string &path) { return request.overlays.contains(path); };
   Parsed parsed;
@@ -36,8 +36,8 @@ Parsed parse(const Unit &unit) {
   return parsed;
 }
 
-void fail(Target &target, const Unit &unit, const Parsed &parsed) {
-  const std::string compiled = realPath(Path(unit.command.directory) / unit.command.file);
+void fail(Target &target, const Compilation &unit, const Parsed &parsed) {
+  const std::string compiled = realPath(FilePath(unit.command.directory) / unit.command.file);
   target.compilerMessages = parsed.result.diagnostics;
   target.error = parsed.bug.value_or(
       Problem(compiled == target.path ? "left as it is, because it does not compile"
@@ -47,7 +47,7 @@ void fail(Target &target, const Unit &unit, const Parsed &parsed) {
 }
 
 struct OuterFirst {
-  bool operator()(Span a, Span b) const {
+  bool operator()(ByteRange a, ByteRange b) const {
     return std::pair(a.begin, b.end) < std::pair(b.begin, a.end);
   }
 };
@@ -59,7 +59,7 @@ struct NewCode {
 
 /// Clang's first error with just this new code in place, if there is one. Old blocks stay out, so
 /// that a fault in one of them is not laid on the new.
-std::optional<std::string> errorWith(const Unit &unit, llvm::ArrayRef<NewCode> additions) {
+std::optional<std::string> errorWith(const Compilation &unit, llvm::ArrayRef<NewCode> additions) {
   ParseRequest request = requestWithoutBlocks(unit);
   request.withBlocks = true;
   request.colour = false;
@@ -77,7 +77,7 @@ std::optional<std::string> errorWith(const Unit &unit, llvm::ArrayRef<NewCode> a
 using Faults = std::vector<std::pair<Finding *, std::string>>;
 
 /// Halves the additions until those that do not compile are found.
-Faults faultsAmong(const Unit &unit, llvm::ArrayRef<NewCode> additions) {
+Faults faultsAmong(const Compilation &unit, llvm::ArrayRef<NewCode> additions) {
   const std::optional<std::string> error =
       additions.empty() ? std::nullopt : errorWith(unit, additions);
   if (!error)
@@ -95,12 +95,12 @@ Faults faultsAmong(const Unit &unit, llvm::ArrayRef<NewCode> additions) {
 
 } // namespace
 
-void collectNests(const std::vector<Unit> &units, Targets &targets, const Options &options) {
+void collectNests(const std::vector<Compilation> &units, Targets &targets, const Options &options) {
   std::vector<Parsed> all(units.size());
   runJobs("parsing", units.size(), options,
           [&](size_t index) { all[index] = parse(units[index]); });
 
-  std::map<std::string, std::map<Span, std::vector<Nest>, OuterFirst>> views;
+  std::map<std::string, std::map<ByteRange, std::vector<Nest>, OuterFirst>> views;
   std::set<const Target *> read;
   for (auto [unit, parsed] : llvm::zip(units, all)) {
     for (Target *target : unit.targets) {
@@ -123,7 +123,7 @@ void collectNests(const std::vector<Unit> &units, Targets &targets, const Option
     });
 }
 
-void checkNewCode(const std::vector<Unit> &units, const Options &options) {
+void checkNewCode(const std::vector<Compilation> &units, const Options &options) {
   std::vector<Faults> all(units.size());
   runJobs("checking", units.size(), options, [&](size_t index) {
     std::vector<NewCode> additions;

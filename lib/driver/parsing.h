@@ -7,9 +7,9 @@ namespace renest {
 
 /// Fills in each file's nests, as all of its units see them. If one of those does not compile, the
 /// file fails.
-void collectNests(const std::vector<Unit> &units, Targets &targets, const Options &options);
+void collectNests(const std::vector<Compilation> &units, Targets &targets, const Options &options);
 
 /// Parses each unit with its new code, and takes back any that does not compile.
-void checkNewCode(const std::vector<Unit> &units, const Options &options);
+void checkNewCode(const std::vector<Compilation> &units, const Options &options);
 
 } // namespace renest

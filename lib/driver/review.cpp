@@ -16,7 +16,7 @@ bool standsFor(const Block &block, const Nest *nest, const SourceFile &source,
 }
 
 OldBlock review(const Block &block, const SourceFile &source, const Outline &outline) {
-  const size_t loop = source.statementAfter(block.opening.end);
+  const size_t loop = outline.loopAfter(block.opening.end);
   const Nest *single = outline.nestAt(loop, false);
   const Nest *pair = outline.nestAt(loop, true);
   const Nest *own = standsFor(block, single, source, outline) ? single
@@ -34,7 +34,7 @@ OldBlock review(const Block &block, const SourceFile &source, const Outline &out
     old.state = OldBlock::Edited;
   else if (outline.isOff(loop))
     old.state = OldBlock::Stale;
-  else if (block.isForeign || (!single && source.wordAt(loop) == "for"))
+  else if (block.isForeign || (!single && source.isForLoopAt(loop)))
     old.state = OldBlock::Unchecked;
   else if (own)
     old.state = OldBlock::Fresh;
@@ -105,7 +105,8 @@ void addBlockFindings(const SourceFile &source, const std::vector<OldBlock> &blo
       finding.status = Finding::Kept;
       finding.insertion.clear();
     } else {
-      finding.removal = old.block->removal();
+      if (options.mode != Mode::CheckStale) // without a plan, removing it is not the mend
+        finding.removal = old.block->removal();
       if (finding.status != Finding::Failed && old.state == OldBlock::Stale && !options.revert)
         finding.status = Finding::Stale;
       else if (finding.status == Finding::LeftAlone)
@@ -113,7 +114,7 @@ void addBlockFindings(const SourceFile &source, const std::vector<OldBlock> &blo
     }
   }
   llvm::sort(findings,
-                    [](const Finding &a, const Finding &b) { return a.span.begin < b.span.begin; });
+             [](const Finding &a, const Finding &b) { return a.span.begin < b.span.begin; });
 }
 
 } // namespace renest

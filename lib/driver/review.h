@@ -16,7 +16,7 @@ struct OldBlock {
   const Block *block = nullptr;
   State state = Stale;
   /// From its loop's `for` to the end of what it stands for.
-  Span covers;
+  ByteRange covers;
   std::string function;
   bool isSelected = true;
   bool stays = false;

@@ -9,7 +9,7 @@
 namespace renest {
 namespace {
 
-Placement placementOf(const Nest &nest) {
+BlockSite blockSiteOf(const Nest &nest) {
   const auto isC89 = [](const Region &region) {
     return !region.dialect.isCxx && region.dialect.year < 1999;
   };
@@ -53,7 +53,7 @@ public:
 
 private:
   void visit(const Nest &nest) {
-    const Span span = outline.spanOf(nest);
+    const ByteRange span = outline.spanOf(nest);
     if (llvm::any_of(blocks, [&](const OldBlock &old) {
           return old.stays && old.covers.contains(span.begin);
         }))
@@ -69,7 +69,7 @@ private:
     }
   }
 
-  OldBlock *blockInside(Span span) {
+  OldBlock *blockInside(ByteRange span) {
     const auto found = llvm::find_if(
         blocks, [&](const OldBlock &old) { return old.stays && span.contains(old.covers.begin); });
     return found == blocks.end() ? nullptr : &*found;
@@ -89,7 +89,7 @@ private:
   }
 
   void follow(const GivenRecipe &recipe, const Nest &nest) {
-    const Span span = outline.spanOf(nest);
+    const ByteRange span = outline.spanOf(nest);
     // Steps for a whole file or function give way to a directive further in.
     if (outline.directiveInside(span) && !outline.directiveAbove(span.begin))
       return;
@@ -114,8 +114,8 @@ private:
   }
 
   void apply(const std::string &steps, const Nest &nest) {
-    const Span span = outline.spanOf(nest);
-    if (const Directive *inner = outline.directiveInside(span))
+    const ByteRange span = outline.spanOf(nest);
+    if (const LoopDirective *inner = outline.directiveInside(span))
       throw UserError("this directive is inside a nest that has steps of its own",
                       source.locate(inner->span.begin));
     const Outcome outcome = attempt(nest, steps);
@@ -138,7 +138,7 @@ private:
     try {
       if (nest.versions.empty())
         return {.refusal = nest.refusal, .next = Next::OfferInner};
-      requireRoom(source, placementOf(nest));
+
       return optimizer(nest, {.options = target.config->planOptions(options.tuning),
                               .recipe = steps,
                               .replace = options.replace,
@@ -160,7 +160,7 @@ private:
                     .dependences = outcome.dependences};
     if (outcome.code) {
       finding.insertion = options.replace ? replacement(nest, *outcome.code)
-                                          : writeBlock(source, placementOf(nest), *outcome.code,
+                                          : writeBlock(source, blockSiteOf(nest), *outcome.code,
                                                        outcome.recipe, outline.sourceHash(nest));
       reserveNames(tokenize(finding.insertion.front().text));
     }
@@ -171,12 +171,12 @@ private:
 
   /// A directive goes with its loop: left behind, it would apply to the result.
   Edits replacement(const Nest &nest, const Code &code) const {
-    Edits edits = writeReplacement(source, placementOf(nest), code);
-    if (const Directive *directive = outline.directiveAbove(outline.spanOf(nest).begin)) {
-      const Span line{directive->span.end, lineEnd(source.text, directive->span.end)};
+    Edits edits = writeReplacement(source, blockSiteOf(nest), code);
+    if (const LoopDirective *directive = outline.directiveAbove(outline.spanOf(nest).begin)) {
+      const ByteRange line{directive->span.end, lineEnd(source.text, directive->span.end)};
       const bool endsLine = llvm::StringRef(line.of(source.text)).trim().empty();
-      edits.push_back({endsLine ? Span{lineStart(source.text, directive->span.begin),
-                                       nextLineStart(source.text, line.end)}
+      edits.push_back({endsLine ? ByteRange{lineStart(source.text, directive->span.begin),
+                                            nextLineStart(source.text, line.end)}
                                 : directive->span,
                        {}});
     }

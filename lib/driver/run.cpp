@@ -5,13 +5,12 @@
 #include "driver/outline.h"
 #include "driver/output.h"
 #include "driver/parsing.h"
-#include "driver/rewriter.h"
 
 #include <algorithm>
 
 namespace renest {
 
-ExitStatus run(const Options &options) {
+ExitStatus run(const Options &options, const Optimizer &optimizer) {
   ConfigCache configs;
   Targets targets = findTargets(options, configs);
   const auto forEachFile = [&](const char *activity, const std::function<void(Target &)> &stage) {
@@ -24,12 +23,12 @@ ExitStatus run(const Options &options) {
     markChanges(targets, *options.changedSince);
   forEachFile("reading", [&](Target &target) { load(target, options); });
 
-  const std::vector<Unit> units = findUnits(targets, options);
+  const std::vector<Compilation> units = findUnits(targets, options);
   collectNests(units, targets, options);
   requireSelection(targets, options);
 
   forEachFile("planning",
-              [&](Target &target) { target.findings = rewriteNests(target, options, optimize); });
+              [&](Target &target) { target.findings = rewriteNests(target, options, optimizer); });
   checkNewCode(units, options);
 
   for (Target &target : targets)

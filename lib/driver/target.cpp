@@ -7,18 +7,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool isHeaderName(const Path &path) {
+bool isHeaderName(const FilePath &path) {
   return llvm::is_contained(
       {".h", ".hh", ".hpp", ".hxx", ".h++", ".H", ".inc", ".inl", ".ipp", ".tcc", ".tpp", ".txx"},
       path.extension().string());
 }
 
-bool isFolder(const Path &path) {
+bool isFolder(const FilePath &path) {
   std::error_code ignored; // reading it reports the cause
   return fs::is_directory(path, ignored);
 }
 
-bool isBuildFolder(const Path &folder) {
+bool isBuildFolder(const FilePath &folder) {
   std::error_code ignored;
   return (fs::exists(folder / "CMakeCache.txt", ignored) &&
           !fs::exists(folder / "CMakeLists.txt", ignored)) ||
@@ -28,20 +28,21 @@ bool isBuildFolder(const Path &folder) {
 using Found = std::map<std::string, Target>;
 
 /// Links are passed over: what they lead to is found anyway, or is not the project's.
-void walk(const Path &folder, Found &found, ConfigCache &configs) {
+void walk(const FilePath &folder, Found &found, ConfigCache &configs) {
+  const Config &config = configs.forFolder(folder);
   std::error_code error;
   for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
        entry.increment(error)) {
-    const Path &path = entry->path();
+    const FilePath &path = entry->path();
     if (path.filename().string().starts_with('.') || entry->is_symlink())
       continue;
-    if (entry->is_directory() && !isBuildFolder(path))
+    if (entry->is_directory() && !isBuildFolder(path) && !config.excludes(path))
       walk(path, found, configs);
     else if (entry->is_regular_file() && (isSourceName(path) || isHeaderName(path)))
-      found[path].config = &configs.forFolder(folder);
+      found[path].config = &config;
   }
-  if (error && configs.forFolder(folder.parent_path()).admits(folder)) {
-    found[folder].config = &configs.forFolder(folder.parent_path());
+  if (error) {
+    found[folder].config = &config;
     found[folder].error.emplace("cannot read `" + shownPath(folder) + "`: " + error.message());
   }
 }
@@ -85,7 +86,7 @@ void Target::attempt(const std::function<void()> &stage) {
     findings.clear();
 }
 
-bool isSourceName(const Path &path) {
+bool isSourceName(const FilePath &path) {
   return llvm::is_contained({".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".cp"},
                             path.extension().string());
 }
@@ -93,7 +94,7 @@ bool isSourceName(const Path &path) {
 Targets findTargets(const Options &options, ConfigCache &configs) {
   Found found;
   for (const std::string &given : options.paths) {
-    const Path path = realPath(given);
+    const FilePath path = realPath(given);
     if (isFolder(path)) {
       walk(path, found, configs);
     } else {

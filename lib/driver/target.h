@@ -45,7 +45,7 @@ struct Target {
 /// In the order of their paths.
 using Targets = std::deque<Target>;
 
-bool isSourceName(const Path &path);
+bool isSourceName(const FilePath &path);
 
 /// The files that the paths name or hold, each once. Throws UserError.
 Targets findTargets(const Options &options, ConfigCache &configs);

@@ -28,7 +28,7 @@ public:
       databaseFor({});
   }
 
-  std::vector<Unit> find(Targets &targets) {
+  std::vector<Compilation> find(Targets &targets) {
     std::vector<Target *> wanted;
     for (Target &target : targets)
       if (target.needsNests && !target.error)
@@ -48,7 +48,7 @@ public:
       if (!included.contains(target->path) && !attachToOwnUnits(*target))
         standAlone(*target);
 
-    std::vector<Unit> used;
+    std::vector<Compilation> used;
     for (auto &[file, unit] : units)
       if (!unit.targets.empty())
         used.push_back(std::move(unit));
@@ -56,8 +56,8 @@ public:
   }
 
 private:
-  const tooling::CompilationDatabase *databaseFor(const Path &file) {
-    std::optional<Path> path = options.database;
+  const tooling::CompilationDatabase *databaseFor(const FilePath &file) {
+    std::optional<FilePath> path = options.database;
     if (options.database.empty() && options.compilerFlags)
       return nullptr;
     if (options.database.empty())
@@ -91,10 +91,10 @@ private:
   }
 
   std::string add(ParseRequest command) {
-    std::string file = realPath(Path(command.directory) / command.file);
+    std::string file = realPath(FilePath(command.directory) / command.file);
     // A database may outlive a file.
     if (std::filesystem::exists(file))
-      units.emplace(file, Unit{std::move(command), {}});
+      units.emplace(file, Compilation{std::move(command), {}});
     return file;
   }
 
@@ -144,7 +144,7 @@ private:
   const Options &options;
   std::map<std::string, std::unique_ptr<tooling::CompilationDatabase>> databases;
   /// By the real path of the file that is compiled.
-  std::multimap<std::string, Unit> units;
+  std::multimap<std::string, Compilation> units;
   /// Files that are taken for translation units by their names alone.
   std::set<std::string> guessed;
   std::set<std::string> included;
@@ -152,7 +152,7 @@ private:
 
 } // namespace
 
-std::vector<Unit> findUnits(Targets &targets, const Options &options) {
+std::vector<Compilation> findUnits(Targets &targets, const Options &options) {
   return UnitFinder(options).find(targets);
 }
 

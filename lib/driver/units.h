@@ -6,7 +6,7 @@
 namespace renest {
 
 /// A translation unit, and the files in it whose nests are wanted.
-struct Unit {
+struct Compilation {
   ParseRequest command;
   std::vector<Target *> targets;
 };
@@ -14,6 +14,6 @@ struct Unit {
 /// A file with commands of its own is seen through those, and any other through every command that
 /// includes it. With a database, that does not depend on which other files are in the run, so
 /// neither do its blocks. Throws UserError.
-std::vector<Unit> findUnits(Targets &targets, const Options &options);
+std::vector<Compilation> findUnits(Targets &targets, const Options &options);
 
 } // namespace renest

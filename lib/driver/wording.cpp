@@ -34,8 +34,8 @@ const char *nameOf(Finding::Status status) {
   return names.at(status);
 }
 
-std::string describe(const Finding &finding, const Options &options) {
-  const std::string steps = finding.recipe.empty() ? "" : ": " + finding.recipe;
+std::string describe(const Finding &finding, const Options &options, bool withRecipe) {
+  const std::string steps = finding.recipe.empty() || !withRecipe ? "" : ": " + finding.recipe;
   const std::string reason = finding.reason ? std::string(": ") + finding.reason->what() : "";
   switch (finding.status) {
   case Finding::Rewritten:

@@ -9,7 +9,7 @@ namespace renest {
 const char *nameOf(Finding::Status status);
 
 /// What was done to the nest or, if the run writes nothing, what would be.
-std::string describe(const Finding &finding, const Options &options);
+std::string describe(const Finding &finding, const Options &options, bool withRecipe = true);
 
 /// The command that mends what a check found, quoted for a shell.
 std::string mendingCommand(const Finding &finding, const Target &target, const Options &options);

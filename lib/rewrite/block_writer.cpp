@@ -10,7 +10,7 @@ namespace renest {
 namespace {
 
 /// The start of the line below the nest, past any comments that trail it.
-std::optional<size_t> lineBelow(const SourceFile &file, Span nest) {
+std::optional<size_t> lineBelow(const SourceFile &file, ByteRange nest) {
   size_t end = nest.end;
   for (size_t index = tokenAt(file.tokens, end);
        index < file.tokens.size() && !file.tokens[index].startsLine; ++index) {
@@ -19,14 +19,14 @@ std::optional<size_t> lineBelow(const SourceFile &file, Span nest) {
     end = file.tokens[index].span.end;
   }
   if (lineEnd(file.text, end) == file.text.size() ||
-      !llvm::StringRef(Span{end, lineEnd(file.text, end)}.of(file.text)).trim().empty())
+      !llvm::StringRef(ByteRange{end, lineEnd(file.text, end)}.of(file.text)).trim().empty())
     return std::nullopt;
   return nextLineStart(file.text, end);
 }
 
 /// One level: by how much the loop's body is indented, or else the first indented line of code.
 std::string_view indentationUnit(const SourceFile &file, size_t loop, size_t end) {
-  const auto firstDeeper = [&](Span indices, std::string_view base) {
+  const auto firstDeeper = [&](ByteRange indices, std::string_view base) {
     for (size_t index = indices.begin; index < indices.end; ++index) {
       const Token &token = file.tokens[index];
       if (!token.startsLine || token.inDirective || token.kind == Token::Comment)
@@ -62,10 +62,9 @@ std::string harmless(const std::string &text) {
   return result;
 }
 
-std::string conjunction(std::vector<std::string> terms, const Placement &placement,
-                        const Code &code) {
+std::string conjunction(std::vector<std::string> terms, const BlockSite &site, const Code &code) {
   for (const std::string &condition :
-       llvm::concat<const std::string>(placement.buildConditions, code.buildConditions)) {
+       llvm::concat<const std::string>(site.buildConditions, code.buildConditions)) {
     const bool bindsLoosely = condition.find("||") != std::string::npos ||
                               condition.find_first_of("?,") != std::string::npos;
     const std::string term = bindsLoosely ? "(" + condition + ")" : condition;
@@ -77,9 +76,9 @@ std::string conjunction(std::vector<std::string> terms, const Placement &placeme
 
 class Layout {
 public:
-  Layout(const SourceFile &file, const Placement &placement)
-      : placement(placement), loop(file.statementAfter(placement.nest.begin)),
-        base(indentationAt(file.text, loop)), unit(indentationUnit(file, loop, placement.nest.end)),
+  Layout(const SourceFile &file, const BlockSite &site)
+      : site(site), loop(file.statementAfter(site.nest.begin)),
+        base(indentationAt(file.text, loop)), unit(indentationUnit(file, loop, site.nest.end)),
         lineBreak(lineBreakAt(file.text, loop)) {}
 
   std::string line(const std::string &text, int depth = 0) const {
@@ -93,7 +92,7 @@ public:
   }
 
   std::string comment(const std::string &text) const {
-    return placement.hasLineComments ? "// " + text : "/* " + text + " */";
+    return site.hasLineComments ? "// " + text : "/* " + text + " */";
   }
 
   std::string recipeLines(const std::string &recipe) const {
@@ -115,25 +114,25 @@ public:
 
   /// The code, with the braces that open above the nest.
   std::string codeLines(const Code &code) const {
-    std::string lines = code.fallsBack && placement.isUnbracedBody ? line("{") : "";
+    std::string lines = code.fallsBack && site.isUnbracedBody ? line("{") : "";
     for (const CodeLine &generated : code.lines)
       lines += line(generated.text, generated.depth);
-    return lines + (code.fallsBack && placement.isSequence ? line("{") : "");
+    return lines + (code.fallsBack && site.isSequence ? line("{") : "");
   }
 
   std::string closingBraces() const {
-    return (placement.isSequence ? line("}") : "") + (placement.isUnbracedBody ? line("}") : "");
+    return (site.isSequence ? line("}") : "") + (site.isUnbracedBody ? line("}") : "");
   }
 
 private:
-  const Placement &placement;
+  const BlockSite &site;
   size_t loop;
   std::string_view base;
   std::string_view unit;
   std::string_view lineBreak;
 };
 
-Edits surround(const SourceFile &file, Span nest, const std::string &above,
+Edits surround(const SourceFile &file, ByteRange nest, const std::string &above,
                const std::string &below) {
   const size_t top = lineStart(file.text, nest.begin);
   Edits edits = {{{top, top}, above}};
@@ -148,19 +147,12 @@ Edits surround(const SourceFile &file, Span nest, const std::string &above,
 
 } // namespace
 
-void requireRoom(const SourceFile &file, const Placement &placement) {
-  const size_t first = tokenAt(file.tokens, placement.nest.begin);
-  if (first == file.tokens.size() || !file.tokens[first].startsLine)
-    throw Refusal("the loop does not start its line, so no line can be inserted above it");
-  surround(file, placement.nest, "", placement.isSequence || placement.isUnbracedBody ? "}" : "");
-}
-
-Edits writeBlock(const SourceFile &file, const Placement &placement, const Code &code,
+Edits writeBlock(const SourceFile &file, const BlockSite &site, const Code &code,
                  const std::string &recipe, const std::string &sourceHash) {
-  const Layout layout(file, placement);
+  const Layout layout(file, site);
   const std::string head = layout.line(
       "#if " + conjunction({"defined __GNUC__", "__SIZEOF_POINTER__ == 8", "!defined RENEST_OFF"},
-                           placement, code));
+                           site, code));
   const auto marker = [&](const std::string &rest) {
     return layout.line(
         layout.comment("renest v" + std::string(formatVersion) + " " + sourceHash + rest));
@@ -169,15 +161,16 @@ Edits writeBlock(const SourceFile &file, const Placement &placement, const Code 
                            layout.line("#endif " + layout.comment(std::string(reminder)));
   std::string closing = layout.closingBraces();
   if (!closing.empty())
-    closing = head + marker(": end") + closing + layout.line("#endif");
-  return surround(file, placement.nest,
+    closing = head + marker(": end") + closing +
+              layout.line("#endif " + layout.comment(std::string(closingTag)));
+  return surround(file, site.nest,
                   head + marker(" " + fingerprint({head + body, closing}) + ": generated") + body,
                   closing);
 }
 
-Edits writeReplacement(const SourceFile &file, const Placement &placement, const Code &code) {
-  const Layout layout(file, placement);
-  const std::string condition = conjunction({}, placement, code);
+Edits writeReplacement(const SourceFile &file, const BlockSite &site, const Code &code) {
+  const Layout layout(file, site);
+  const std::string condition = conjunction({}, site, code);
   const std::string lines = layout.codeLines(code);
   if (code.fallsBack) {
     const auto guarded = [&](const std::string &text) {
@@ -185,13 +178,12 @@ Edits writeReplacement(const SourceFile &file, const Placement &placement, const
                  ? text
                  : layout.line("#if " + condition) + text + layout.line("#endif");
     };
-    return surround(file, placement.nest, guarded(lines), guarded(layout.closingBraces()));
+    return surround(file, site.nest, guarded(lines), guarded(layout.closingBraces()));
   }
   if (!condition.empty())
-    return surround(file, placement.nest,
-                    layout.line("#if " + condition) + lines + layout.line("#else"),
+    return surround(file, site.nest, layout.line("#if " + condition) + lines + layout.line("#else"),
                     layout.line("#endif"));
-  return {{{lineStart(file.text, placement.nest.begin), placement.nest.end},
+  return {{{lineStart(file.text, site.nest.begin), site.nest.end},
            llvm::StringRef(lines).rtrim("\r\n").str()}};
 }
 

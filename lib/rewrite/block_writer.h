@@ -6,9 +6,9 @@
 
 namespace renest {
 
-/// The nest that code is written for.
-struct Placement {
-  Span nest;
+/// The nest that code is written for. It starts its line.
+struct BlockSite {
+  ByteRange nest;
   bool isUnbracedBody = false;
   bool isSequence = false;
   /// False for C89.
@@ -17,14 +17,12 @@ struct Placement {
   std::vector<std::string> buildConditions;
 };
 
-/// Throws Refusal unless whole lines can be inserted where the nest needs them.
-void requireRoom(const SourceFile &file, const Placement &placement);
-
-/// Inserts a block, with its markers and its switch.
-Edits writeBlock(const SourceFile &file, const Placement &placement, const Code &code,
+/// Inserts a block, with its markers and its switch. Both throw Refusal if they need a line below
+/// the nest, and something else shares its last line.
+Edits writeBlock(const SourceFile &file, const BlockSite &site, const Code &code,
                  const std::string &recipe, const std::string &sourceHash);
 
 /// Puts the bare code in place of the nest, which stays only where it is still needed.
-Edits writeReplacement(const SourceFile &file, const Placement &placement, const Code &code);
+Edits writeReplacement(const SourceFile &file, const BlockSite &site, const Code &code);
 
 } // namespace renest

@@ -9,13 +9,6 @@
 namespace renest {
 namespace {
 
-/// A string literal, for C and for a patch.
-std::string quoted(std::string_view text) {
-  std::string escaped;
-  llvm::raw_string_ostream(escaped).write_escaped(text);
-  return '"' + escaped + '"';
-}
-
 /// With their line breaks. To `patch`, only LF ends a line.
 using Lines = std::vector<std::string_view>;
 
@@ -28,11 +21,11 @@ Lines linesOf(std::string_view text) {
 
 /// Lines `removed` of the old text give way to `added`.
 struct Change {
-  Span removed;
+  ByteRange removed;
   std::vector<std::string> added;
 };
 
-Change changeOf(const Lines &old, Span removed, const std::string &replacement) {
+Change changeOf(const Lines &old, ByteRange removed, const std::string &replacement) {
   const Lines added = linesOf(replacement);
   size_t first = 0;
   size_t last = added.size();
@@ -51,7 +44,7 @@ std::vector<Change> changesOf(std::string_view text, const Lines &old, const Edi
   };
   std::vector<Change> changes;
   for (auto edit = edits.begin(); edit != edits.end();) {
-    Span lines{lineOf(edit->span.begin), 0};
+    ByteRange lines{lineOf(edit->span.begin), 0};
     const size_t base = startOf(old[lines.begin]);
     Edits within;
     do {
@@ -59,7 +52,7 @@ std::vector<Change> changesOf(std::string_view text, const Lines &old, const Edi
       within.push_back({{edit->span.begin - base, edit->span.end - base}, edit->text});
     } while (++edit != edits.end() && lineOf(edit->span.begin) < lines.end);
     const size_t end = lines.end < old.size() ? startOf(old[lines.end]) : text.size();
-    Change change = changeOf(old, lines, applyEdits(Span{base, end}.of(text), within));
+    Change change = changeOf(old, lines, applyEdits(ByteRange{base, end}.of(text), within));
     if (change.removed.begin != change.removed.end || !change.added.empty())
       changes.push_back(std::move(change));
   }
@@ -77,7 +70,7 @@ std::string hunkRange(size_t before, size_t count) {
 
 std::string headerName(const std::string &path) {
   if (llvm::any_of(path, [](unsigned char c) { return c < ' ' || c == '"' || c == '\\'; }))
-    return quoted(path);
+    return stringLiteral(path);
   // Without the tab, `patch` takes a name to end at its first space.
   return path.find(' ') == std::string::npos ? path : path + '\t';
 }
@@ -85,7 +78,7 @@ std::string headerName(const std::string &path) {
 } // namespace
 
 Edits coalesce(const Edits &edits) {
-  std::multimap<Span, Edit> sorted;
+  std::multimap<ByteRange, Edit> sorted;
   for (const Edit &edit : edits)
     sorted.emplace(edit.span, edit);
   Edits merged;
@@ -104,22 +97,16 @@ std::string applyEdits(std::string_view text, const Edits &edits) {
   std::string result;
   size_t copied = 0;
   for (const Edit &edit : coalesce(edits)) {
-    result.append(Span{copied, edit.span.begin}.of(text)).append(edit.text);
+    result.append(ByteRange{copied, edit.span.begin}.of(text)).append(edit.text);
     copied = edit.span.end;
   }
   return result.append(text.substr(copied));
 }
 
-Edits withLineDirectives(std::string_view text, const Edits &edits, std::string_view path) {
-  const LineTable lines(text);
-  const size_t top = lineStart(text, 0);
-  const std::string lineBreak(lineBreakAt(text, top));
-  Edits result = {{{top, top}, "#line 1 " + quoted(path) + lineBreak}};
-  for (Edit &edit : coalesce(edits)) {
-    edit.text += "#line " + std::to_string(lines.lineOf(edit.span.end)) + lineBreak;
-    result.push_back(std::move(edit));
-  }
-  return result;
+std::string stringLiteral(std::string_view text) {
+  std::string escaped;
+  llvm::raw_string_ostream(escaped).write_escaped(text);
+  return '"' + escaped + '"';
 }
 
 std::string unifiedDiff(const std::string &path, std::string_view text, const Edits &edits) {

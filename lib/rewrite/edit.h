@@ -8,7 +8,7 @@
 namespace renest {
 
 struct Edit {
-  Span span;
+  ByteRange span;
   std::string text;
 };
 
@@ -19,9 +19,8 @@ Edits coalesce(const Edits &edits);
 
 std::string applyEdits(std::string_view text, const Edits &edits);
 
-/// The same edits, plus `#line` directives that give every line of `text` its own number and the
-/// name `path`. The edits must end where lines start.
-Edits withLineDirectives(std::string_view text, const Edits &edits, std::string_view path);
+/// A string literal, for C and for a patch.
+std::string stringLiteral(std::string_view text);
 
 /// A patch for `git apply` and `patch -p1`. Empty if nothing changes.
 std::string unifiedDiff(const std::string &path, std::string_view text, const Edits &edits);

@@ -13,4 +13,7 @@ inline constexpr std::string_view formatVersion = "1";
 inline constexpr std::string_view reminder =
     "renest: after editing the loop below, run renest again";
 
+/// On the `#endif` of the closing lines, to tell it from one of the user's.
+inline constexpr std::string_view closingTag = "renest";
+
 } // namespace renest

@@ -8,6 +8,8 @@
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Regex.h"
 
+#include <array>
+
 namespace renest {
 namespace {
 
@@ -39,14 +41,14 @@ std::optional<Marker> markerAt(const Tokens &tokens, size_t index) {
   return Marker{parts[1].str(), parts[2].str(), parts[4].str(), parts[6].str()};
 }
 
-/// The index just past the reminder, if it starts at `index`.
-std::optional<size_t> reminderAt(const Tokens &tokens, size_t index) {
+/// The index just past the comments from `index` on, if they say this.
+std::optional<size_t> endOfWords(const Tokens &tokens, size_t index, std::string_view expected) {
   std::string words;
   while (index < tokens.size() && tokens[index].kind == Token::Comment) {
     words += (words.empty() ? "" : " ") + wordsOf(tokens[index++]);
-    if (words == reminder)
+    if (words == expected)
       return index;
-    if (words.empty() || !reminder.starts_with(words))
+    if (words.empty() || !expected.starts_with(words))
       break;
   }
   return std::nullopt;
@@ -64,16 +66,15 @@ public:
                     {{{}, "restore its lines, or delete all that is left of them"}});
   }
 
-  Span read(bool isClosing) const {
+  ByteRange read(std::string_view lastWords) const {
     size_t first = marker;
     while (first > 0 && tokens[first - 1].inDirective && !tokens[--first].opensDirective)
       ;
     if (directiveAt(tokens, first) != "if" || !tokens[first].startsLine)
       fail("the `#if` above its marker is missing");
-    const size_t endif = matchingEndif(isClosing);
-    const std::optional<size_t> end = isClosing ? endif + 2 : reminderAt(tokens, endif + 2);
+    const std::optional<size_t> end = endOfWords(tokens, matchingEndif() + 2, lastWords);
     if (!end)
-      fail("its last line, `#endif // " + std::string(reminder) + "`, is missing");
+      fail("its last line, `#endif // " + std::string(lastWords) + "`, is missing");
     if (*end < tokens.size() && !tokens[*end].startsLine)
       fail("something was added to the line of its `#endif`");
     return {lineStart(file.text, tokens[first].span.begin),
@@ -81,7 +82,7 @@ public:
   }
 
 private:
-  size_t matchingEndif(bool isClosing) const {
+  size_t matchingEndif() const {
     int depth = 0;
     for (size_t index = marker + 1; index < tokens.size() && !markerAt(tokens, index); ++index) {
       const std::string_view name = directiveAt(tokens, index);
@@ -89,9 +90,6 @@ private:
         return index;
       if (name.starts_with("el") && depth == 0)
         fail("it has gained an `#" + std::string(name) + "`");
-      // Closing lines have no reminder to tell their `#endif` from one of the user's.
-      if (isClosing && tokens[index].kind != Token::Comment && tokens[index].text != "}")
-        fail("its closing brace is not followed by `#endif`");
       depth += name.starts_with("if") - (name == "endif");
     }
     fail("its `#endif` is missing");
@@ -131,12 +129,12 @@ void SourceFile::findBlocks(const Tokens &all) {
     const GroupReader group(*this, all, index);
     const std::optional<Marker> marker = markerAt(all, index);
     if (!marker) {
-      if (reminderAt(all, index++))
+      if (endOfWords(all, index++, reminder))
         group.fail("the marker at its top is missing");
       continue;
     }
     const bool isClosing = marker->blockHash.empty();
-    const Span span = group.read(isClosing);
+    const ByteRange span = group.read(isClosing ? closingTag : reminder);
     if (!isClosing) {
       blocks.push_back({.opening = span,
                         .sourceHash = marker->sourceHash,
@@ -152,9 +150,10 @@ void SourceFile::findBlocks(const Tokens &all) {
     index = tokenAt(all, span.end);
   }
   for (auto [block, hash] : llvm::zip(blocks, blockHashes))
-    block.isEdited = !block.isForeign &&
-                     hash != fingerprint({std::string(block.opening.of(text)),
-                                          std::string(block.closing.value_or(Span{}).of(text))});
+    block.isEdited =
+        !block.isForeign &&
+        hash != fingerprint({std::string(block.opening.of(text)),
+                             std::string(block.closing.value_or(ByteRange{}).of(text))});
 }
 
 void SourceFile::findDirectives() {
@@ -162,8 +161,8 @@ void SourceFile::findDirectives() {
   for (size_t index = 0; index < tokens.size(); ++index) {
     if (tokens[index].kind != Token::Comment || !wordsOf(tokens[index]).starts_with(prefix))
       continue;
-    Directive directive{tokens[index].span, wordsOf(tokens[index]).substr(prefix.size()),
-                        tokens[index].startsLine};
+    LoopDirective directive{tokens[index].span, wordsOf(tokens[index]).substr(prefix.size()),
+                            tokens[index].startsLine};
     // A formatter wraps long steps. Prose that follows them is neither a step nor part of one.
     static const llvm::Regex startsWithStep(R"(^[a-z_]+\()");
     const auto continues = [&](const Token &next) {
@@ -200,14 +199,28 @@ std::string_view SourceFile::wordAt(size_t offset) const {
   return index < tokens.size() ? tokens[index].text : std::string_view();
 }
 
-Span SourceFile::statementAt(size_t offset) const {
+bool SourceFile::isForLoopAt(size_t offset) const {
+  size_t index = tokenAt(tokens, offset);
+  const auto is = [&](std::string_view word) {
+    return index < tokens.size() && tokens[index].text == word;
+  };
+  const bool isMacro = index < tokens.size() && tokens[index].kind == Token::Word &&
+                       llvm::none_of(std::array{"for", "if", "else", "while", "do", "switch"}, is);
+  if (isMacro) {
+    ++index;
+    index = skipPragmas(tokens, is("(") ? skipBrackets(tokens, index) : index);
+  }
+  return is("for");
+}
+
+ByteRange SourceFile::statementAt(size_t offset) const {
   const size_t index = tokenAt(tokens, offset);
   return {offset, index < tokens.size()
                       ? tokens[std::max(endOfStatement(tokens, index), index + 1) - 1].span.end
                       : offset};
 }
 
-bool SourceFile::isBlank(Span span) const {
+bool SourceFile::isBlank(ByteRange span) const {
   return span.begin <= span.end &&
          skipComments(tokens, tokenAt(tokens, span.begin)) >= tokenAt(tokens, span.end);
 }

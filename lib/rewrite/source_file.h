@@ -12,8 +12,8 @@ namespace renest {
 /// Lines that an earlier run inserted.
 struct Block {
   /// Whole lines: those above the nest, and any that close the block below it.
-  Span opening;
-  std::optional<Span> closing;
+  ByteRange opening;
+  std::optional<ByteRange> closing;
   std::string sourceHash;
   std::string recipe;
   /// Its code no longer matches its hash.
@@ -25,8 +25,8 @@ struct Block {
 };
 
 /// `// renest: off` or `// renest: STEPS`.
-struct Directive {
-  Span span;
+struct LoopDirective {
+  ByteRange span;
   std::string text;
   bool startsLine = true;
 
@@ -42,7 +42,7 @@ public:
   const std::string text;
   const LineTable lines;
   std::vector<Block> blocks;
-  std::vector<Directive> directives;
+  std::vector<LoopDirective> directives;
   /// The text with every block blanked out. Offsets and lines are the same in both.
   std::string clean;
   /// Those of `clean`.
@@ -54,10 +54,12 @@ public:
   size_t statementAfter(size_t offset) const;
   /// The token there, or nothing at the end of the file.
   std::string_view wordAt(size_t offset) const;
+  /// Whether a `for` stands there, perhaps behind a macro that may be a pragma.
+  bool isForLoopAt(size_t offset) const;
   /// The statement that starts there, as far as tokens alone can tell.
-  Span statementAt(size_t offset) const;
+  ByteRange statementAt(size_t offset) const;
   /// Whether nothing but comments stands in the span.
-  bool isBlank(Span span) const;
+  bool isBlank(ByteRange span) const;
 
 private:
   void findBlocks(const Tokens &all);

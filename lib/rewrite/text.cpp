@@ -29,7 +29,7 @@ std::string_view indentationAt(std::string_view text, size_t offset) {
 std::string_view lineBreakAt(std::string_view text, size_t offset) {
   if (lineEnd(text, offset) == text.size())
     offset = 0;
-  const Span found{lineEnd(text, offset), nextLineStart(text, offset)};
+  const ByteRange found{lineEnd(text, offset), nextLineStart(text, offset)};
   return found.begin == found.end ? "\n" : found.of(text);
 }
 

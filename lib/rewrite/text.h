@@ -7,15 +7,15 @@
 namespace renest {
 
 /// Bytes `begin` to just before `end`.
-struct Span {
+struct ByteRange {
   size_t begin = 0;
   size_t end = 0;
 
   bool contains(size_t offset) const { return begin <= offset && offset < end; }
-  bool contains(Span other) const { return begin <= other.begin && other.end <= end; }
-  bool overlaps(Span other) const { return begin < other.end && other.begin < end; }
+  bool contains(ByteRange other) const { return begin <= other.begin && other.end <= end; }
+  bool overlaps(ByteRange other) const { return begin < other.end && other.begin < end; }
   std::string_view of(std::string_view text) const { return text.substr(begin, end - begin); }
-  auto operator<=>(const Span &) const = default;
+  auto operator<=>(const ByteRange &) const = default;
 };
 
 /// Where the line that holds `offset` starts. A byte order mark is not part of the first line.

@@ -93,14 +93,20 @@ size_t skipComments(const Tokens &tokens, size_t index) {
 }
 
 size_t skipPragmas(const Tokens &tokens, size_t index) {
-  for (;;) {
+  size_t outside = index;
+  for (int depth = 0;;) {
     index = skipComments(tokens, index);
-    if (directiveAt(tokens, index) == "pragma")
+    if (depth == 0)
+      outside = index;
+    const std::string_view name = directiveAt(tokens, index);
+    const bool continuesConditional = depth > 0 && (name.starts_with("el") || name == "endif");
+    depth += name.starts_with("if") - (name == "endif");
+    if (name == "pragma" || name.starts_with("if") || continuesConditional)
       index = endOfDirective(tokens, index);
     else if (index + 1 < tokens.size() && tokens[index].text == "_Pragma")
       index = skipBrackets(tokens, index + 1);
     else
-      return index;
+      return outside;
   }
 }
 

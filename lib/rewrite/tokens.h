@@ -14,7 +14,7 @@ struct Token {
   Kind kind = Other;
   /// Without backslash-newlines.
   std::string text;
-  Span span;
+  ByteRange span;
   /// Nothing but blanks stands before it on its line, and no backslash joins that to the last.
   bool startsLine = false;
   /// On a preprocessor line, comments included.
@@ -33,8 +33,9 @@ size_t tokenAt(const Tokens &tokens, size_t offset);
 size_t endOfDirective(const Tokens &tokens, size_t index);
 /// The directive's name, such as `if`, if one starts at `index`. Otherwise empty.
 std::string_view directiveAt(const Tokens &tokens, size_t index);
-/// The first index from `index` on that is no comment; nor, with the second, part of a pragma.
+/// The first index from `index` on that is no comment.
 size_t skipComments(const Tokens &tokens, size_t index);
+/// The same, also past pragmas and conditionals that hold nothing else.
 size_t skipPragmas(const Tokens &tokens, size_t index);
 /// The index just past the bracket that matches the one at `index`.
 size_t skipBrackets(const Tokens &tokens, size_t index);
