@@ -53,6 +53,8 @@ add_executable(renest ${tool_sources})
 target_link_libraries(renest PRIVATE renest_driver CLI11::CLI11)
 target_compile_definitions(renest PRIVATE RENEST_VERSION="${PROJECT_VERSION}")
 
+include(cmake/Packaging.cmake)
+
 include(CTest)
 if(BUILD_TESTING)
   add_subdirectory(tests)

@@ -67,7 +67,7 @@ std::string Values::leaf(Element element) {
 }
 
 std::optional<Operand> Values::comparableRead(Element element) {
-  const Operand operand = read();
+  Operand operand = read();
   if ((operand.element == Element::Unsigned) != (element == Element::Unsigned) ||
       isFloating(operand.element) != isFloating(element))
     return std::nullopt;

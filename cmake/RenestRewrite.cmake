@@ -1,0 +1,50 @@
+# Run by the build for one source: cmake -DSETTINGS=<what renest_optimize wrote> -P <this file>
+cmake_minimum_required(VERSION 3.25)
+include(${SETTINGS})
+
+# The flags, in the order in which CMake gives them to the compiler.
+set(flags -xc)
+if(language STREQUAL "CXX")
+  set(flags -xc++)
+endif()
+foreach(definition IN LISTS TARGET_COMPILE_DEFINITIONS SOURCE_COMPILE_DEFINITIONS)
+  if(definition)
+    string(REPLACE ";" "\\;" definition "${definition}")
+    list(APPEND flags "-D${definition}")
+  endif()
+endforeach()
+foreach(path IN ITEMS ${SOURCE_INCLUDE_DIRECTORIES} ${current_folders} ${TARGET_INCLUDE_DIRECTORIES})
+  list(APPEND flags -I${path})
+endforeach()
+foreach(option IN ITEMS "SHELL:${language_flags}" ${standard_flags} "SHELL:${TARGET_COMPILE_FLAGS}"
+        ${TARGET_COMPILE_OPTIONS} "SHELL:${SOURCE_COMPILE_FLAGS}" ${SOURCE_COMPILE_OPTIONS})
+  if(option MATCHES "^SHELL:(.*)")
+    separate_arguments(option UNIX_COMMAND "${CMAKE_MATCH_1}")
+  endif()
+  list(APPEND flags ${option})
+endforeach()
+foreach(header IN ITEMS ${precompiled})
+  string(REGEX REPLACE "^[<\"](.*)[>\"]$" "\\1" header ${header})
+  list(APPEND flags -include ${header})
+endforeach()
+
+file(REMOVE_RECURSE ${folder})
+cmake_path(GET copy PARENT_PATH copy_folder)
+cmake_path(GET source PARENT_PATH source_folder)
+file(MAKE_DIRECTORY ${copy_folder})
+execute_process(COMMAND ${program} ${source} -o ${copy} --depfile ${folder}.d ${options} -- ${flags}
+  COMMAND_ERROR_IS_FATAL ANY)
+
+# `#include "x.h"` looks beside the copy first, so a header there leads on to the one beside the
+# original. -iquote would also change what the includes in other folders' headers find.
+file(READ ${source} text)
+string(REGEX MATCHALL "include[ \t(]*\"[^]\"\n;[]+\"" includes "${text}")
+foreach(include IN LISTS includes)
+  string(REGEX REPLACE "^[^\"]*\"(.*)\"$" "\\1" name "${include}")
+  set(header "${source_folder}/${name}")
+  cmake_path(SET forwarder NORMALIZE "${copy_folder}/${name}")
+  cmake_path(IS_PREFIX folder "${forwarder}" is_inside)
+  if(is_inside AND EXISTS "${header}" AND NOT IS_DIRECTORY "${header}" AND NOT EXISTS "${forwarder}")
+    file(WRITE "${forwarder}" "#include \"${header}\"\n")
+  endif()
+endforeach()
