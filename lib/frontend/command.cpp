@@ -48,44 +48,24 @@ bool isIrrelevant(const Arg &arg) {
     return true;
   if (option.matches(OPT_Wp_COMMA))
     return StringRef(arg.getValue()).starts_with("-M");
-  // OpenMP is read from the text, so that a nest is the same with and without it.
-  static constexpr ID irrelevant[] = {OPT_INPUT,
-                                      OPT_UNKNOWN,
-                                      OPT__DASH_DASH,
-                                      OPT_Action_Group,
-                                      OPT_M_Group,
-                                      OPT_Diag_Group,
-                                      OPT_Link_Group,
-                                      OPT_DebugInfo_Group,
-                                      OPT_pedantic_Group,
-                                      OPT_o,
-                                      OPT_x,
-                                      OPT_v,
-                                      OPT_H,
-                                      OPT__HASH_HASH_HASH,
-                                      OPT_save_temps_EQ,
-                                      OPT_save_stats_EQ,
-                                      OPT__serialize_diags,
-                                      OPT_gen_cdb_fragment_path,
-                                      OPT_ftime_report,
-                                      OPT_include_pch,
-                                      OPT_Xclang,
-                                      OPT_Xpreprocessor,
-                                      OPT_mllvm,
-                                      OPT_fplugin_EQ,
-                                      OPT_fmodules,
-                                      OPT_fopenmp,
-                                      OPT_fopenmp_EQ,
-                                      OPT_fopenmp_simd,
-                                      OPT_fopenacc,
-                                      OPT_offload_targets_EQ,
-                                      OPT_std_EQ,
-                                      OPT_finput_charset_EQ,
-                                      OPT_fprofile_use_EQ,
-                                      OPT_fprofile_instr_use,
-                                      OPT_fprofile_instr_use_EQ,
-                                      OPT_mfpmath_EQ};
-  return llvm::any_of(irrelevant, [&](ID id) { return option.matches(id); });
+  static const std::vector<std::vector<ID>> irrelevant = {
+      // The caller names the file, its language and the action.
+      {OPT_INPUT, OPT__DASH_DASH, OPT_x, OPT_std_EQ, OPT_Action_Group},
+      // Output.
+      {OPT_o, OPT_M_Group, OPT_save_temps_EQ, OPT_save_stats_EQ, OPT_gen_cdb_fragment_path},
+      {OPT_Diag_Group, OPT_pedantic_Group, OPT__serialize_diags},
+      {OPT_v, OPT_H, OPT__HASH_HASH_HASH, OPT_ftime_report},
+      // Made by or for another compiler.
+      {OPT_UNKNOWN, OPT_include_pch, OPT_fmodules, OPT_fplugin_EQ, OPT_finput_charset_EQ},
+      {OPT_Xclang, OPT_Xpreprocessor, OPT_mllvm},
+      // Only for later stages.
+      {OPT_Link_Group, OPT_DebugInfo_Group, OPT_mfpmath_EQ, OPT_mtune_EQ},
+      {OPT_fprofile_use_EQ, OPT_fprofile_instr_use, OPT_fprofile_instr_use_EQ},
+      // Pragmas are read from the text, so that a nest is the same with and without these.
+      {OPT_fopenmp, OPT_fopenmp_EQ, OPT_fopenmp_simd, OPT_fopenacc, OPT_offload_targets_EQ}};
+  return llvm::any_of(irrelevant, [&](const std::vector<ID> &ids) {
+    return llvm::any_of(ids, [&](ID id) { return option.matches(id); });
+  });
 }
 
 std::vector<std::string> relevantFlags(const InputArgList &args) {
@@ -108,6 +88,9 @@ std::vector<std::string> relevantFlags(const InputArgList &args) {
   }
   if (args.hasArg(OPT_fopenmp, OPT_fopenmp_EQ))
     flags.emplace_back("-D_OPENMP=201511");
+  // Clang ignores gcc's spelling, which changes the type of every `0.5`.
+  if (args.hasFlag(OPT_fsingle_precision_constant, OPT_fno_single_precision_constant, false))
+    flags.emplace_back("-cl-single-precision-constant");
   return flags;
 }
 

@@ -54,12 +54,10 @@ private:
   /// Nothing is between them, and no build can make only the first the body of something.
   bool areSideBySide(const Placement &first, const Placement &second) {
     const SourceText &text = unit.textOf(first.span.file);
-    size_t before = text.indexAt(first.span.begin);
-    for (; before > 0 && text.words[before - 1].directive >= 0; --before)
-      if (text.directives[text.words[before - 1].directive].conditional >= 0)
-        return false;
     return first.pragmas.empty() && second.pragmas.empty() && first.span.file == second.span.file &&
-           text.wordsIn(first.span.end, second.span.begin).empty();
+           text.wordsIn(first.span.end, second.span.begin).empty() &&
+           llvm::none_of(text.directivesAbove(first.span.begin),
+                         [](const Directive &line) { return line.conditional >= 0; });
   }
 
   Nest nestOf(const std::vector<Occurrence> &occurrences) {

@@ -9,16 +9,11 @@ namespace {
 
 using llvm::StringRef;
 
-bool testsOneName(const Directive &head) { return head.name.ends_with("def"); }
-
 std::string conditionOf(const Directive &head, bool isTaken) {
-  llvm::ArrayRef<Word> words = head.operands();
-  std::string test = words.size() == 1 ? spell(words) : "(" + spell(words) + ")";
-  if (testsOneName(head)) {
-    test = "defined " + spell(words.take_front());
-    isTaken ^= head.name.ends_with("ndef");
-  }
-  return isTaken ? test : "!" + test;
+  if (const auto [macro, asksDefined] = head.nameTest(); !macro.empty())
+    return (isTaken == asksDefined ? "defined " : "!defined ") + macro.str();
+  const llvm::ArrayRef<Word> words = head.operands();
+  return (isTaken ? "" : "!") + (words.size() == 1 ? spell(words) : "(" + spell(words) + ")");
 }
 
 } // namespace
@@ -111,7 +106,7 @@ void Pins::pin(clang::FileID file, const Conditional &conditional, const std::st
 
 bool Pins::holdsAtNest(clang::FileID file, const Directive &head) {
   const Span there{file, head.begin()};
-  bool isDefinedNext = testsOneName(head);
+  bool isDefinedNext = !head.nameTest().macro.empty();
   for (const Word &word : head.operands()) {
     if (!word.isIdentifier)
       continue;

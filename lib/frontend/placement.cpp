@@ -96,6 +96,11 @@ void requireRoomAbove(Unit &unit, const Placement &placement, unsigned loop) {
   const SourceText &text = unit.textOf(nest.file);
   if (!startsLine(text.bytes, nest.begin))
     throw Refusal("the loop does not start its line; move it to a line of its own");
+  const llvm::ArrayRef<Directive> above = text.directivesAbove(nest.begin);
+  if ((above.empty() ? nest.begin : above[0].begin()) == text.words[0].begin ||
+      llvm::any_of(above, [](const Directive &line) { return line.name == "include"; }))
+    throw Refusal("the code just before the loop is in another file, where it may be a pragma; put "
+                  "braces around the loop");
   const Conditional *cut = conditionalBetween(text, loop, nest.end - 1);
   if (!cut)
     cut = conditionalBetween(text, loop, nest.begin);

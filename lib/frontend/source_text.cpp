@@ -19,11 +19,31 @@ bool opensConditional(StringRef name) {
   return name == "if" || name == "ifdef" || name == "ifndef";
 }
 
-bool opensBlock(ArrayRef<Word> line) {
-  return directiveName(line) == "if" && mentions(line, "__GNUC__") && mentions(line, "RENEST_OFF");
+/// The number of lines in the block that the first line opens, or 0.
+size_t lengthOfBlock(ArrayRef<std::vector<Word>> lines, SourceText::IsSkipped isSkipped) {
+  if (directiveName(lines[0]) != "if" || !mentions(lines[0], "__GNUC__") ||
+      !mentions(lines[0], "RENEST_OFF"))
+    return 0;
+  size_t length = 1;
+  for (int depth = 1; depth > 0 && length < lines.size(); ++length)
+    depth +=
+        opensConditional(directiveName(lines[length])) - (directiveName(lines[length]) == "endif");
+  return isSkipped(lines[0][0].begin, lines[length - 1][0].end) ? length : 0;
 }
 
 } // namespace
+
+NameTest Directive::nameTest() const {
+  ArrayRef<Word> rest = operands();
+  if (name.ends_with("def") && !rest.empty())
+    return {rest[0].text, !name.ends_with("ndef")};
+  const bool isNegated = !rest.empty() && rest[0].text == "!";
+  rest = rest.drop_front(isNegated);
+  const bool hasParentheses = rest.size() == 4 && rest[1].text == "(";
+  if ((rest.size() != 2 && !hasParentheses) || rest[0].text != "defined")
+    return {};
+  return {rest[hasParentheses ? 2 : 1].text, !isNegated};
+}
 
 size_t Conditional::branchAt(unsigned offset) const {
   size_t branch = 0;
@@ -33,7 +53,7 @@ size_t Conditional::branchAt(unsigned offset) const {
 }
 
 SourceText::SourceText(const clang::SourceManager &sources, clang::FileID file,
-                       const clang::LangOptions &language)
+                       const clang::LangOptions &language, IsSkipped isSkipped)
     : bytes(sources.getBufferData(file)) {
   clang::Lexer lexer(file, sources.getBufferOrFake(file), sources, language);
   std::vector<std::vector<Word>> lines;
@@ -48,23 +68,20 @@ SourceText::SourceText(const clang::SourceManager &sources, clang::FileID file,
     lines.back().push_back(
         {text, begin, begin + token.getLength(), token.is(clang::tok::raw_identifier)});
   }
-  keepWords(lines);
+  keepWords(lines, isSkipped);
   findDirectives();
 }
 
-void SourceText::keepWords(ArrayRef<std::vector<Word>> lines) {
-  int depthInBlock = 0;
+void SourceText::keepWords(ArrayRef<std::vector<Word>> lines, IsSkipped isSkipped) {
   int directiveCount = 0;
-  for (const std::vector<Word> &line : lines) {
-    if (depthInBlock > 0) {
-      depthInBlock += opensConditional(directiveName(line)) - (directiveName(line) == "endif");
-    } else if (opensBlock(line)) {
-      depthInBlock = 1;
-    } else {
-      const int directive = isDirective(line) ? directiveCount++ : -1;
-      for (const Word &word : line)
-        words.emplace_back(word).directive = directive;
+  while (!lines.empty()) {
+    if (const size_t length = lengthOfBlock(lines, isSkipped)) {
+      lines = lines.drop_front(length);
+      continue;
     }
+    const int directive = isDirective(lines[0]) ? directiveCount++ : -1;
+    for (const Word &word : lines.consume_front())
+      words.emplace_back(word).directive = directive;
   }
 }
 
@@ -109,17 +126,20 @@ ArrayRef<Directive> SourceText::directivesIn(unsigned begin, unsigned end) const
       .take_while([&](const Directive &directive) { return directive.begin() < end; });
 }
 
+ArrayRef<Directive> SourceText::directivesAbove(unsigned offset) const {
+  size_t index = indexAt(offset);
+  while (index > 0 && words[index - 1].directive >= 0)
+    --index;
+  return directivesIn(index == 0 ? 0 : words[index - 1].end, offset);
+}
+
 StringRef SourceText::defaultedMacro(const Conditional &conditional) const {
   const Directive &test = *conditional.heads.front();
   const Directive &next = *(&test + 1);
   if (conditional.branchCount() != 1 || next.name != "define" || next.operands().empty())
     return {};
-  const StringRef name = next.operands()[0].text;
-  std::string tested = test.name == "ifndef" ? "!defined" : "";
-  for (const Word &word : test.operands())
-    if (word.text != "(" && word.text != ")")
-      tested += word.text;
-  return tested == "!defined" + name.str() ? name : StringRef();
+  const auto [macro, asksDefined] = test.nameTest();
+  return !asksDefined && macro == next.operands()[0].text ? macro : StringRef();
 }
 
 bool SourceText::isIncludeGuard(const Conditional &conditional) const {

@@ -26,6 +26,13 @@ struct Word {
   int directive = -1;
 };
 
+/// `#ifdef X`, `#if !defined(X)` and the like.
+struct NameTest {
+  /// Empty for any other directive.
+  llvm::StringRef macro;
+  bool asksDefined = true;
+};
+
 struct Directive {
   /// `define`, `ifdef`, ...
   llvm::StringRef name;
@@ -38,6 +45,7 @@ struct Directive {
   unsigned end() const { return words.back().end; }
   /// The words after the name.
   llvm::ArrayRef<Word> operands() const { return words.drop_front(name.empty() ? 1 : 2); }
+  NameTest nameTest() const;
 };
 
 /// From `#if` to `#endif`.
@@ -55,8 +63,11 @@ struct Conditional {
 /// Leaves out renest's own blocks, so that a file reads the same before and after a rewrite.
 class SourceText {
 public:
+  /// Tells whether the preprocessor skipped all the bytes between two offsets.
+  using IsSkipped = llvm::function_ref<bool(unsigned, unsigned)>;
+
   SourceText(const clang::SourceManager &sources, clang::FileID file,
-             const clang::LangOptions &language);
+             const clang::LangOptions &language, IsSkipped isSkipped);
   SourceText(const SourceText &) = delete;
   SourceText &operator=(const SourceText &) = delete;
 
@@ -66,6 +77,8 @@ public:
   /// Ordered by their beginnings, so an outer one comes before those inside it.
   std::vector<Conditional> conditionals;
 
+  /// The directives between the offset and the code before it.
+  llvm::ArrayRef<Directive> directivesAbove(unsigned offset) const;
   /// The index of the first word that ends after the offset.
   size_t indexAt(unsigned offset) const;
   size_t indexOf(const Word &word) const { return &word - words.data(); }
@@ -76,7 +89,7 @@ public:
   bool isIncludeGuard(const Conditional &conditional) const;
 
 private:
-  void keepWords(llvm::ArrayRef<std::vector<Word>> lines);
+  void keepWords(llvm::ArrayRef<std::vector<Word>> lines, IsSkipped isSkipped);
   void findDirectives();
 
   std::deque<std::string> joinedWords;

@@ -104,7 +104,8 @@ private:
   }
 
   void addCode(const Span &span, const std::vector<const clang::Stmt *> &code) {
-    if (!unit.isProject(span.file) || nest.contains(span))
+    if (!unit.isProject(span.file) || nest.contains(span) ||
+        unit.isIncluderOf(span.file, nest.file))
       return;
     texts.push_back(spell(unit.wordsIn(span)));
     addMacrosIn(span);

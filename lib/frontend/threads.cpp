@@ -38,10 +38,8 @@ bool appliesWithOpenMp(Unit &unit, const Pragma &pragma, const Span &nest) {
   return llvm::all_of(unit.textOf(nest.file).conditionals, [&](const Conditional &conditional) {
     if (conditional.begin() < nest.begin || !conditional.contains(pragma.span.begin))
       return true;
-    const Directive &head = *conditional.heads[0];
-    return conditional.branchCount() == 1 && head.name != "ifndef" &&
-           llvm::is_contained({"_OPENMP", "defined _OPENMP", "defined(_OPENMP)"},
-                              spell(head.operands()));
+    const auto [macro, asksDefined] = conditional.heads[0]->nameTest();
+    return conditional.branchCount() == 1 && macro == "_OPENMP" && asksDefined;
   });
 }
 

@@ -58,7 +58,9 @@ Unit::Unit(clang::Preprocessor &preprocessor)
 const SourceText &Unit::textOf(FileID file) {
   std::unique_ptr<SourceText> &text = texts[sources.getFileEntryForID(file)];
   if (!text)
-    text = std::make_unique<SourceText>(sources, file, preprocessor.getLangOpts());
+    text = std::make_unique<SourceText>(
+        sources, file, preprocessor.getLangOpts(),
+        [&](unsigned begin, unsigned end) { return isSkipped({file, begin, end}); });
   return *text;
 }
 

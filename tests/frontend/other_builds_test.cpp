@@ -18,12 +18,20 @@ protected:
 };
 
 TEST_F(OtherBuilds, PinsConditionalsInTheNest) {
-  const std::string body = "#if LEVEL > 1 || defined(ALL) // why\nx[i] = 1;\n#elif !SKIP\n"
-                           "#ifndef PLAIN\nx[i] = 2;\n#endif\n#else\n#ifdef UNSEEN\nx[i] = 3;\n"
-                           "#endif\n#endif\n#if 0\nx[i] = 4;\n#endif";
+  const std::string body =
+      "#if LEVEL > 1 || defined(ALL) // why\nx[i] = 1;\n#elif !SKIP\n"
+      "#if !defined(PLAIN)\nx[i] = 2;\n#endif\n#else\n#ifdef UNSEEN\nx[i] = 3;\n"
+      "#endif\n#endif\n#if 0\nx[i] = 4;\n#endif";
   EXPECT_EQ(outcome("", body),
             (Texts{"!(LEVEL > 1 || defined(ALL))", "(!SKIP)", "!defined PLAIN"}));
   EXPECT_EQ(outcome("", body, {"-DALL"}), Texts{"(LEVEL > 1 || defined(ALL))"});
+}
+
+TEST_F(OtherBuilds, PassesOverBlocksButNotCodeThatIsCompiled) {
+  const std::string head =
+      "#if defined __GNUC__ && !defined RENEST_OFF\n#pragma omp atomic\nblock\n";
+  EXPECT_EQ(outcome("", head + "#endif\nx[i] = 1;"), Texts{});
+  EXPECT_THAT(outcome("", head + "#else\nx[i] = 1;\n#endif"), Contains(HasSubstr("omp atomic")));
 }
 
 TEST_F(OtherBuilds, PinsAnElseThatAnotherBuildAdds) {

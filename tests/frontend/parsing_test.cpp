@@ -36,6 +36,7 @@ TEST_F(Parsing, TakesGccsCommandAndWritesNothing) {
                       "-Wlogical-op",
                       "-fconserve-stack",
                       "-flto=auto",
+                      "-mtune=intel",
                       "-mfpmath=sse,387",
                       "-fsanitize=bounds-strict",
                       "-fprofile-use",
@@ -72,6 +73,12 @@ TEST_F(Parsing, NamesWhatIsWrongWithTheCommand) {
 
 TEST_F(Parsing, IsAsLenientAsGccAboutOldC) {
   EXPECT_EQ(errorsOf("old.c", "f(a) char *a; { int n = a; long *p = &n; g(p); return; }", {"cc"}),
+            "");
+}
+
+TEST_F(Parsing, GivesConstantsTheTypeThatGccDoes) {
+  EXPECT_EQ(errorsOf("main.c", "_Static_assert(sizeof 0.5 == sizeof(float), \"\");",
+                     {"gcc", "-fsingle-precision-constant"}),
             "");
 }
 

@@ -53,6 +53,14 @@ TEST_F(Pragmas, OneInAnotherBranchBindsAnotherLoop) {
   EXPECT_EQ(reasonOf(nest), "");
 }
 
+TEST_F(Pragmas, MayBeInAnotherFile) {
+  folder.write("threads.h", "#pragma omp parallel for\n");
+  EXPECT_EQ(verdicts("#include \"threads.h\""), "refused ok ok");
+  folder.write("loop.h", outer + "x[i] = 0;\n");
+  EXPECT_THAT(reasonOf(nestsIn(function("\n#pragma omp for\n#include \"loop.h\"")).at(0)),
+              HasSubstr("in another file"));
+}
+
 TEST_F(Pragmas, ParallelForIsOfferedWithItsThreads) {
   EXPECT_EQ(verdicts("#pragma omp parallel for"), "threaded ok ok");
   EXPECT_EQ(verdicts("#ifdef _OPENMP\n#pragma omp parallel for schedule(static, 4)\n#endif"),
