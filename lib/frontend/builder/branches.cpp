@@ -1,0 +1,145 @@
+// Both arms of every test are executed, and their states joined.
+#include "frontend/builder/executor.h"
+
+namespace renest::builder {
+namespace {
+
+constexpr int64_t testSite = -1;
+
+ExprPtr allOf(llvm::ArrayRef<Branch> path) {
+  ExprPtr all = truthLiteral(true);
+  for (const Branch &branch : path)
+    all = both(all, branch.test);
+  return all;
+}
+
+} // namespace
+
+ExprPtr Executor::settled(const ExprPtr &test) {
+  if (!setsErrno(test) && !lessons_.saved.contains(site(testSite))) {
+    const ExprPtr &positive = test->kind == Expr::Unary ? test->operands[0] : test;
+    if (readsMemory(positive) &&
+        !(positive->kind == Expr::Load && positive->access.subscripts.empty()))
+      draft_.tests[positive] = site(testSite);
+    return test;
+  }
+  // The flag is set on every path, so that no predicate reads one that is not initialized.
+  const std::vector<Branch> path = state_.path;
+  const auto onData =
+      llvm::find_if(path, [](const Branch &each) { return !isIndexLike(each.test); });
+  state_.path.assign(path.begin(), onData);
+  ExprPtr result = saved("taken", both(allOf(std::vector(onData, path.end())), test));
+  state_.path = path;
+  const std::vector<ExprPtr> parts = conjunctsOf(test);
+  for (const ExprPtr &part : llvm::reverse(parts))
+    if (isIndexLike(part))
+      result = both(part, result);
+  return result;
+}
+
+Value Executor::branch(ExprPtr test, const Action &then, const Action &otherwise) {
+  if (const auto form = testForm(test);
+      form && form->provided.isTrue() && (form->test.isTrue() || form->test.isFalse()))
+    return form->test.isTrue() ? then() : otherwise();
+  test = settled(test);
+  const State before = state_;
+  const auto runArm = [&](const ExprPtr &holds, const Action &arm) {
+    state_ = before;
+    state_.path.push_back({holds, loops_.size()});
+    Value value = arm();
+    return std::pair(std::move(value), std::move(state_));
+  };
+  const size_t first = draft_.statements.size();
+  auto [thenValue, thenState] = runArm(test, then);
+  const size_t middle = draft_.statements.size();
+  auto [elseValue, elseState] = runArm(negation(test), otherwise);
+
+  if (thenState.flow == State::Excluded || elseState.flow == State::Excluded) {
+    const bool takesThen = elseState.flow == State::Excluded;
+    state_ = takesThen ? thenState : elseState;
+    state_.path.erase(state_.path.begin() + static_cast<ptrdiff_t>(before.path.size()));
+    return takesThen ? thenValue : elseValue;
+  }
+  state_ = before;
+  mergeAssignments(test, first, middle);
+  state_ = join(std::move(thenState), std::move(elseState));
+  return merge(test, thenValue, elseValue);
+}
+
+void Executor::mergeAssignments(const ExprPtr &test, size_t first, size_t middle) {
+  std::vector<DraftStatement> &statements = draft_.statements;
+  if (middle != first + 1 || statements.size() != middle + 1 ||
+      (isIndexLike(test) && varies(variablesOf(test))))
+    return;
+  const auto isDirect = [&](const DraftStatement &statement) {
+    return statement.context.loops == loops_ &&
+           statement.context.path.size() == state_.path.size() + 1 && statement.handsOver == 0 &&
+           llvm::none_of(statement.target.subscripts, hasData);
+  };
+  DraftStatement &then = statements[first];
+  const DraftStatement &otherwise = statements[middle];
+  if (!isDirect(then) || !isDirect(otherwise) || then.target.str() != otherwise.target.str() ||
+      !areOpposite(then.context.path.back().test, otherwise.context.path.back().test))
+    return;
+  // If the first arm reads back what it assigned, checkEvaluationOrder has that load saved.
+  then.value = choice(test, then.value, otherwise.value);
+  then.context.path.pop_back();
+  then.time = otherwise.time;
+  statements.pop_back();
+}
+
+Executor::State Executor::join(State a, State b) {
+  if (a.flow != State::Running || b.flow != State::Running)
+    return a.flow == State::Running ? std::move(a) : std::move(b);
+  const auto [restOfA, restOfB] =
+      std::ranges::mismatch(a.path, b.path, {}, &Branch::test, &Branch::test);
+  const ExprPtr test = allOf(std::vector(restOfA, a.path.end()));
+  const ExprPtr reached = either(test, allOf(std::vector(restOfB, b.path.end())));
+  State result{.path = {a.path.begin(), restOfA}, .result = merge(test, a.result, b.result)};
+  if (!literalValue(reached))
+    result.path.push_back({reached, loops_.size()});
+
+  std::set<int> ids;
+  for (const State *state : {&a, &b})
+    for (const auto &[id, value] : state->values)
+      ids.insert(id);
+  constexpr int largestMerge = 200;
+  for (const int id : ids) {
+    const Value inA = valueIn(a, id);
+    const Value inB = valueIn(b, id);
+    Value &value = result.values[id] = merge(test, inA, inB);
+    const bool isNew = value.scalar && value.scalar != inA.scalar && value.scalar != inB.scalar;
+    if (isNew && (!isIndexLike(value.scalar) || nodeCount(value.scalar) > largestMerge))
+      value = unknownValue(id);
+  }
+  return result;
+}
+
+void Executor::land(std::vector<State> &jumped) {
+  for (State &state : llvm::reverse(jumped))
+    state_ = join(std::move(state), std::move(state_));
+  jumped.clear();
+}
+
+void Executor::excludePath() {
+  const std::string what = quoted();
+  if (state_.path.empty())
+    throw Refusal(what + " leaves the nest midway");
+  Occasion before = occasion();
+  before.context.path.pop_back();
+  for (const ExprPtr &part : conjunctsOf(negation(state_.path.back().test))) {
+    if (const auto form = testForm(part)) {
+      draft_.assume(before.context, form->provided && form->test, what + " does not fail",
+                    before.where);
+    } else if (part->kind == Expr::Invariant) {
+      DraftInvariant &flag = draft_.invariant(part->text);
+      flag.requirements = {{.failsText = "!" + flag.invariant.text}};
+      flag.isNeeded = true;
+    } else {
+      throw Refusal(what + " may leave the nest midway, depending on data");
+    }
+  }
+  state_.flow = State::Excluded;
+}
+
+} // namespace renest::builder
