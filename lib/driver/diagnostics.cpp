@@ -109,7 +109,8 @@ void printFindings(Printer &printer, const Target &target, const Options &option
     const bool isWarning =
         needsMending || finding.status == Finding::Edited || finding.status == Finding::Failed;
     const bool isRepeat = repeatsReason(finding, std::exchange(last, &finding));
-    if (!isWarning && !(finding.failsCheck() ? tellsChanges : tellsReasons && !isRepeat))
+    const bool isNotable = finding.failsCheck() || finding.status == Finding::Unchecked;
+    if (!isWarning && !(isNotable ? tellsChanges : tellsReasons && !isRepeat))
       continue;
     const Location loop = target.source->locate(finding.span.begin);
     printer.print(isWarning ? warning : remark, loop, describe(finding, options), &target);

@@ -13,6 +13,7 @@ struct Finding {
   enum Status : uint8_t {
     Rewritten, ///< gets new code
     Kept,      ///< has a block that is up to date
+    Unchecked, ///< has a block that this run cannot judge, which stays
     Stale,     ///< had a block for other source, which goes; a new one may come
     Edited,    ///< has a block that was changed by hand, which stays
     Removed,   ///< had a block, which goes because the user said so
@@ -27,7 +28,7 @@ struct Finding {
   std::string recipe;
   /// The steps are the user's, so failing to apply them is an error.
   bool isDemanded = false;
-  /// Why it has no block.
+  /// Why it has no block, or an unchecked one.
   std::optional<Problem> reason;
   std::vector<Note> loops;
   std::vector<Note> statements;

@@ -119,7 +119,7 @@ void collectNests(const std::vector<Compilation> &units, Targets &targets, const
     target.attempt([&] {
       target.isUnbuilt = target.needsNests && !read.contains(&target);
       for (auto &[span, nests] : views[target.path])
-        target.nests.push_back(mergeNests(std::move(nests)));
+        target.nests.push_back(mergeNests(nests));
     });
 }
 

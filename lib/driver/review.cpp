@@ -34,10 +34,10 @@ OldBlock review(const Block &block, const SourceFile &source, const Outline &out
     old.state = OldBlock::Edited;
   else if (outline.isOff(loop))
     old.state = OldBlock::Stale;
-  else if (block.isForeign || (!single && source.isForLoopAt(loop)))
-    old.state = OldBlock::Unchecked;
-  else if (own)
+  else if (own && !block.isForeign)
     old.state = OldBlock::Fresh;
+  else if (block.isForeign || (single ? single->readings.empty() : source.isForLoopAt(loop)))
+    old.state = OldBlock::Unchecked;
   return old;
 }
 
@@ -52,7 +52,7 @@ bool stays(const OldBlock &old, const Options &options) {
   case OldBlock::Edited:
     return !options.refresh;
   case OldBlock::Unchecked:
-    return !options.refresh || old.function.empty();
+    return !options.refresh || !old.block->isForeign;
   case OldBlock::Stale:
     break;
   }
@@ -99,7 +99,14 @@ void addBlockFindings(const SourceFile &source, const std::vector<OldBlock> &blo
         shared ? findings[shared.mapped()]
                : findings.emplace_back(Finding{.span = old.covers, .function = old.function});
     if (old.stays) {
-      finding.status = old.state == OldBlock::Edited ? Finding::Edited : Finding::Kept;
+      finding.status = old.state == OldBlock::Edited  ? Finding::Edited
+                       : old.state == OldBlock::Fresh ? Finding::Kept
+                                                      : Finding::Unchecked;
+      if (finding.status == Finding::Unchecked)
+        finding.reason.emplace(
+            old.block->isForeign
+                ? "another release of renest made it, in a format that this one does not know"
+                : "its loop is not compiled in this build");
       finding.recipe = old.block->recipe;
     } else if (repeats(finding, old, source)) {
       finding.status = Finding::Kept;

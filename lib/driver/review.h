@@ -10,7 +10,8 @@ struct OldBlock {
     Fresh,
     Stale, ///< its source changed, or its loop is gone or turned off
     Edited,
-    Unchecked, ///< its loop is not compiled with these flags, or its format is unknown
+    Unchecked, ///< its loop is under a false `#if` or in an unused template, or its format is
+               ///< unknown
   };
 
   const Block *block = nullptr;

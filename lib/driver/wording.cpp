@@ -29,8 +29,8 @@ bool onlyLooks(const Options &options) {
 } // namespace
 
 const char *nameOf(Finding::Status status) {
-  static constexpr std::array names = {"rewritten", "kept",       "stale", "edited",
-                                       "removed",   "left-alone", "failed"};
+  static constexpr std::array names = {"rewritten", "kept",    "unchecked",  "stale",
+                                       "edited",    "removed", "left-alone", "failed"};
   return names.at(status);
 }
 
@@ -42,6 +42,8 @@ std::string describe(const Finding &finding, const Options &options, bool withRe
     return (onlyLooks(options) ? "this nest could be faster" : "rewritten") + steps;
   case Finding::Kept:
     return "block kept" + steps;
+  case Finding::Unchecked:
+    return "block kept, but not checked" + reason;
   case Finding::Stale:
     if (onlyLooks(options))
       return "the block above is stale: it was generated from other source";
@@ -91,6 +93,7 @@ std::string summarize(const Targets &targets, const Options &options) {
   add(counts[Finding::Edited], "edited block", "");
   add(counts[Finding::Removed], "block", onlyLooks(options) ? " to remove" : " removed");
   add(counts[Finding::Kept], "block", " kept");
+  add(counts[Finding::Unchecked], "block", " not checked");
   add(counts[Finding::LeftAlone], "nest",
       options.report == ReportFormat::None && options.mode != Mode::Print
           ? " left alone (--report text says why)"

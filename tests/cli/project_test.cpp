@@ -87,6 +87,16 @@ TEST_F(Tree, SeesAnIncludedSourceThroughItsIncluder) {
   EXPECT_EQ(blocksIn("part.c"), 1U);
 }
 
+TEST_F(Tree, KeepsTheBlockOfATemplateThatThisRunDoesNotInstantiate) {
+  write("src/a.hpp", "template <typename T> void matmul(int n, const T *a, const T *b, T *c) {" +
+                         matmul.substr(matmul.find('\n')));
+  write("src/a.cpp",
+        "#include \"a.hpp\"\nvoid f(float *a, float *b, float *c) { matmul(500, a, b, c); }\n");
+  printed({"-i", "src"});
+  EXPECT_EQ(renest({"-i", "src/a.hpp"}).status, 0);
+  EXPECT_EQ(blocksIn("src/a.hpp"), 1U);
+}
+
 TEST_F(Tree, NeverTouchesASystemHeader) {
   write("vendor/kernel.h", matmul);
   write("user.c", "#include <kernel.h>\n");

@@ -132,6 +132,7 @@ TEST_F(Run, KeepsABlockThatThisBuildDoesNotCompile) {
   edit("void second", "#ifdef OTHER\nvoid second");
   folder.write("a.c", text() + "#endif\n");
   EXPECT_EQ(go({.mode = Mode::Check, .refresh = true}), Done) << messages;
+  EXPECT_THAT(messages, HasSubstr("1 block kept, 1 block not checked"));
 }
 
 TEST_F(Run, OverwritesAnEditedBlockOnlyWithRefresh) {
