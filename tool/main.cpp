@@ -4,11 +4,13 @@
 
 #include "llvm/Support/Process.h"
 
+#include <csignal>
 #include <iostream>
 
 int main(int argc, char **argv) {
   using namespace renest;
   using llvm::sys::Process;
+  std::signal(SIGXFSZ, SIG_IGN); // so that the write fails, as on a full disk
   const bool isTerminal = Process::StandardErrHasColors();
   const bool colour = isTerminal && Process::GetEnv("NO_COLOR").value_or("").empty();
   try {

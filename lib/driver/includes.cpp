@@ -25,6 +25,15 @@ std::vector<std::string> valuesOf(std::vector<std::string> words,
 
 } // namespace
 
+bool isSystemHeader(const std::string &file, const ParseRequest &command) {
+  std::vector<std::string> folders = valuesOf(command.command, {"-isystem", "-idirafter"});
+  folders.insert(folders.end(), {"/usr/include", "/usr/local/include"});
+  return llvm::any_of(folders, [&](const std::string &folder) {
+    return file.starts_with(
+        (FilePath(realPath(FilePath(command.directory) / folder)) / "").string());
+  });
+}
+
 Includes IncludeScanner::scan(const ParseRequest &command) {
   const FilePath directory = command.directory;
   std::vector<FilePath> searched;

@@ -16,6 +16,9 @@ struct Includes {
   bool isOpenEnded = false;
 };
 
+/// Whether the file lies where this command looks for system headers.
+bool isSystemHeader(const std::string &file, const ParseRequest &command);
+
 class IncludeScanner {
 public:
   Includes scan(const ParseRequest &command);

@@ -1,6 +1,8 @@
 #include "driver/target.h"
 
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/ConvertUTF.h"
 
 namespace renest {
 namespace {
@@ -121,6 +123,9 @@ Targets findTargets(const Options &options, ConfigCache &configs) {
 
 void load(Target &target, const Options &options) {
   const SourceFile &source = target.source.emplace(target.path, readFile(target.path));
+  if (target.isNamed && llvm::hasUTF16ByteOrderMark({source.text.data(), source.text.size()}))
+    throw UserError("the file is in UTF-16, which gcc and clang do not read; save it as UTF-8",
+                    {target.path});
   target.needsNests = needsNests(target, options);
   if (!target.needsNests && !target.isNamed && source.blocks.empty())
     target.source.reset();

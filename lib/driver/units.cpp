@@ -137,7 +137,11 @@ private:
     const std::vector<tooling::CompileCommand> inferred =
         database ? database->getCompileCommands(target.path)
                  : std::vector<tooling::CompileCommand>();
-    add(inferred.empty() ? plainCommand(target.path) : requestFor(inferred.front()));
+    ParseRequest command =
+        inferred.empty() ? plainCommand(target.path) : requestFor(inferred.front());
+    if (isSystemHeader(target.path, command))
+      return;
+    add(std::move(command));
     attachToOwnUnits(target);
   }
 
