@@ -12,7 +12,7 @@ namespace renest::sites {
 namespace {
 
 bool isInstantiated(const Occurrence &occurrence) {
-  return namedFunction(*occurrence.function).getTemplateInstantiationPattern() != nullptr;
+  return namedFunction(occurrence).getTemplateInstantiationPattern() != nullptr;
 }
 
 class LoopFinder : public clang::DynamicRecursiveASTVisitor {
@@ -112,11 +112,12 @@ LoopForest findLoops(clang::ASTContext &context, const Unit &unit) {
   return forest;
 }
 
-const clang::FunctionDecl &namedFunction(const clang::FunctionDecl &function) {
-  const auto *outer = clang::isLambdaCallOperator(&function)
-                          ? llvm::dyn_cast<clang::FunctionDecl>(function.getParent()->getParent())
-                          : nullptr;
-  return outer ? namedFunction(*outer) : function;
+const clang::FunctionDecl &namedFunction(const Occurrence &occurrence) {
+  const clang::FunctionDecl *function = occurrence.function;
+  while (clang::isLambdaCallOperator(function) &&
+         llvm::isa<clang::FunctionDecl>(function->getParent()->getParent()))
+    function = llvm::cast<clang::FunctionDecl>(function->getParent()->getParent());
+  return *function;
 }
 
 Span definitionOf(const Unit &unit, const clang::FunctionDecl &function) {

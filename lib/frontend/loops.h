@@ -39,7 +39,7 @@ struct LoopForest {
 LoopForest findLoops(clang::ASTContext &context, const Unit &unit);
 
 /// For a lambda, the function that it is written in.
-const clang::FunctionDecl &namedFunction(const clang::FunctionDecl &function);
+const clang::FunctionDecl &namedFunction(const Occurrence &occurrence);
 
 /// The text of a function with a body, or of the template that it instantiates.
 Span definitionOf(const Unit &unit, const clang::FunctionDecl &function);

@@ -80,7 +80,7 @@ private:
   }
 
   Site siteOf(const Occurrence &occurrence, const Placement &placement) {
-    const clang::FunctionDecl &function = namedFunction(*occurrence.function);
+    const clang::FunctionDecl &function = namedFunction(occurrence);
     return {.where = placeOf(unit.sources, occurrence.statements[0]->getBeginLoc()),
             .begin = placement.span.begin,
             .end = placement.span.end,
