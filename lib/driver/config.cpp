@@ -1,5 +1,6 @@
 #include "driver/config.h"
 
+#include "rewrite/text.h"
 #include "support/error.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -217,7 +218,7 @@ std::string Config::dump(const Tuning &flags) const {
 }
 
 Config parseConfig(const std::string &path, const std::string &text) {
-  return ConfigReader(path, text).read();
+  return ConfigReader(path, withPlainSpaces(text)).read();
 }
 
 const Config &ConfigCache::forFolder(const FilePath &folder) {

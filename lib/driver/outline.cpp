@@ -93,7 +93,7 @@ std::optional<std::string> Outline::configuredRecipe(const Site &site) const {
 std::optional<GivenRecipe> Outline::recipeFor(const Nest &nest) const {
   if (options.recipe)
     return GivenRecipe{
-        *options.recipe,
+        withPlainSpaces(*options.recipe),
         {{}, "--recipe applies to every nest that --function and --lines let through"}};
   if (const LoopDirective *directive = directiveAbove(spanOf(nest).begin))
     return GivenRecipe{directive->text,

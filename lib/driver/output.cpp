@@ -50,12 +50,13 @@ void writeResult(const Target &target, const Options &options) {
     print(target, options);
   else if (options.mode == Mode::InPlace && !edits.empty())
     writeFile(target.path, applyEdits(target.source->text, edits), target.source->text);
-  else if (options.mode == Mode::Diff && !edits.empty())
-    writeStandardOutput(
-        unifiedDiff(FilePath(shownPath(target.path)).relative_path(), target.source->text, edits));
 }
 
 void writeReports(const Targets &targets, const Options &options) {
+  for (const Target &target : targets)
+    if (options.mode == Mode::Diff && !target.findings.empty())
+      writeStandardOutput(unifiedDiff(FilePath(shownPath(target.path)).relative_path(),
+                                      target.source->text, target.edits()));
   if (options.printsReport())
     writeStandardOutput(report(targets, options));
   std::cerr << diagnostics(targets, options);

@@ -31,8 +31,7 @@ ExitStatus run(const Options &options, const Optimizer &optimizer) {
               [&](Target &target) { target.findings = rewriteNests(target, options, optimizer); });
   checkNewCode(units, options);
 
-  for (Target &target : targets)
-    target.attempt([&] { writeResult(target, options); });
+  forEachFile("writing", [&](Target &target) { writeResult(target, options); });
   writeReports(targets, options);
 
   if (std::ranges::any_of(targets, [](const Target &target) { return target.error.has_value(); }))

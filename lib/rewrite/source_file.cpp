@@ -163,11 +163,14 @@ void SourceFile::findDirectives() {
       continue;
     LoopDirective directive{tokens[index].span, wordsOf(tokens[index]).substr(prefix.size()),
                             tokens[index].startsLine};
+    static const llvm::Regex offWithReason("^ ?off([^a-z_]|$)");
+    if (offWithReason.match(directive.text))
+      directive.text = "off";
     // A formatter wraps long steps. Prose that follows them is neither a step nor part of one.
     static const llvm::Regex startsWithStep(R"(^[a-z_]+\()");
     const auto continues = [&](const Token &next) {
       const llvm::StringRef steps = directive.text;
-      return next.kind == Token::Comment && steps.trim() != "off" &&
+      return next.kind == Token::Comment && !directive.isOff() &&
              lines.lineOf(next.span.begin) == lines.lineOf(directive.span.end) + 1 &&
              (steps.count('(') > steps.count(')') || startsWithStep.match(wordsOf(next)));
     };

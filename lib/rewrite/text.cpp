@@ -1,5 +1,7 @@
 #include "rewrite/text.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 #include <algorithm>
 
 namespace renest {
@@ -31,6 +33,10 @@ std::string_view lineBreakAt(std::string_view text, size_t offset) {
     offset = 0;
   const ByteRange found{lineEnd(text, offset), nextLineStart(text, offset)};
   return found.begin == found.end ? "\n" : found.of(text);
+}
+
+std::string withPlainSpaces(std::string_view text) {
+  return llvm::join(llvm::split(text, "\xC2\xA0"), " ");
 }
 
 LineTable::LineTable(std::string_view text) : starts{0}, size(text.size()) {

@@ -1,7 +1,7 @@
 // Lines in a file's bytes. As for a compiler, a line ends with LF, CRLF or a lone CR.
 #pragma once
 
-#include <string_view>
+#include <string>
 #include <vector>
 
 namespace renest {
@@ -27,6 +27,9 @@ size_t nextLineStart(std::string_view text, size_t offset);
 std::string_view indentationAt(std::string_view text, size_t offset);
 /// The line break to use near `offset`.
 std::string_view lineBreakAt(std::string_view text, size_t offset);
+
+/// With spaces for the no-break spaces that text pasted from a web page brings.
+std::string withPlainSpaces(std::string_view text);
 
 /// Turns offsets into line numbers, which count from 1, and back.
 class LineTable {

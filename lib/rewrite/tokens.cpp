@@ -121,7 +121,8 @@ size_t skipBrackets(const Tokens &tokens, size_t index) {
 }
 
 std::string wordsOf(const Token &comment) {
-  llvm::StringRef body = llvm::StringRef(comment.text).drop_front(2);
+  const std::string text = withPlainSpaces(comment.text);
+  llvm::StringRef body = llvm::StringRef(text).drop_front(2);
   const bool isDelimited = comment.text.starts_with("/*");
   if (isDelimited)
     body.consume_back("*/");

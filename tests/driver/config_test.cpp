@@ -72,6 +72,7 @@ TEST(Config, ReadsFilesAsPeopleSaveThem) {
   for (const char c : example)
     saved += c == '\n' ? std::string("\r\n") : std::string(1, c);
   EXPECT_EQ(parse(saved).dump({}), parse(example).dump({}));
+  EXPECT_EQ(parse("recipes:\n  f:\xC2\xA0x(i,\xC2\xA0j)").recipes.at("f"), "x(i, j)");
   EXPECT_EQ(parse("# nothing\nexclude:\nmachine:\n").dump({}), parse("").dump({}));
 }
 
