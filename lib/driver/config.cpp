@@ -6,6 +6,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/GlobPattern.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/YAMLParser.h"
 
@@ -218,6 +219,11 @@ std::string Config::dump(const Tuning &flags) const {
 }
 
 Config parseConfig(const std::string &path, const std::string &text) {
+  // LLVM reads some such lines as more of the value above, and then blames that.
+  static const llvm::Regex tabbedKey("^ *\t[ \t]*[^ \t#\r\n]", llvm::Regex::Newline);
+  if (llvm::SmallVector<llvm::StringRef> found; tabbedKey.match(text, &found))
+    throw UserError("YAML is indented with spaces, not tabs",
+                    {path, LineTable(text).lineOf(found[0].data() - text.data()), 1});
   return ConfigReader(path, withPlainSpaces(text)).read();
 }
 

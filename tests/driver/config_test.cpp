@@ -89,6 +89,7 @@ TEST(Config, NamesWhatIsWrong) {
   EXPECT_THAT(errorOf("exclude: ['[a']"), HasSubstr("`[a`"));
   EXPECT_THAT(errorOf("recipes:\n  f:\n"), HasSubstr("2: a single value"));
   EXPECT_THAT(errorOf("exclude: [a"), HasSubstr("not valid YAML"));
+  EXPECT_THAT(errorOf("machine:\n\tl1-bytes: 4096"), HasSubstr("2: YAML is indented with spaces"));
   EXPECT_THAT(errorOf("- a"), HasSubstr("`key: value`"));
 }
 
