@@ -13,7 +13,9 @@ std::string conditionOf(const Directive &head, bool isTaken) {
   if (const auto [macro, asksDefined] = head.nameTest(); !macro.empty())
     return (isTaken == asksDefined ? "defined " : "!defined ") + macro.str();
   const llvm::ArrayRef<Word> words = head.operands();
-  return (isTaken ? "" : "!") + (words.size() == 1 ? spell(words) : "(" + spell(words) + ")");
+  if (words.size() == 1 || (words.size() == 2 && words[0].text == "!"))
+    return (isTaken == (words.size() == 1) ? "" : "!") + words.back().text.str();
+  return (isTaken ? "(" : "!(") + spell(words) + ")";
 }
 
 } // namespace

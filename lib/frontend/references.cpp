@@ -96,6 +96,27 @@ int countLooseUses(const Stmt &statement, const clang::VarDecl &variable) {
   return count;
 }
 
+int countEscapes(const Stmt &statement, const clang::VarDecl &variable) {
+  const bool isBase = variable.getType()->isArrayType() || variable.getType().isRestrictQualified();
+  // Every use counts, less those that only read or write the variable or an element.
+  int count = 0;
+  forEachPart(statement, [&](const Stmt &part) {
+    count += isUseOf(part, variable);
+    const auto *element = llvm::dyn_cast<clang::ArraySubscriptExpr>(&part);
+    const auto *unary = llvm::dyn_cast<clang::UnaryOperator>(&part);
+    const auto *cast = llvm::dyn_cast<clang::ImplicitCastExpr>(&part);
+    if (!isBase)
+      count -= variableAssignedBy(part) == &variable ||
+               (cast && cast->getCastKind() == clang::CK_LValueToRValue &&
+                isUseOf(*cast->getSubExpr()->IgnoreParens(), variable));
+    else if (element)
+      count -= isUseOf(*element->getBase()->IgnoreParenImpCasts(), variable);
+    else if (unary && unary->getOpcode() == clang::UO_AddrOf)
+      count += llvm::is_contained(namedIn({unary}), &variable);
+  });
+  return count;
+}
+
 std::string typesIn(const std::vector<const Stmt *> &statements) {
   std::string types;
   for (const Stmt *statement : statements)

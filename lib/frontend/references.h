@@ -22,6 +22,9 @@ assignedOuterLocals(const std::vector<const clang::Stmt *> &statements);
 /// How often the variable is read or its address taken, other than in loops that first set it.
 int countLooseUses(const clang::Stmt &statement, const clang::VarDecl &variable);
 
+/// How often a pointer to the variable is made or, if it is `restrict`, a copy of it.
+int countEscapes(const clang::Stmt &statement, const clang::VarDecl &variable);
+
 /// Equal for two copies of the same statements only if all their expressions have the same types.
 std::string typesIn(const std::vector<const clang::Stmt *> &statements);
 

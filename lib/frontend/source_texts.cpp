@@ -40,12 +40,10 @@ public:
   }
 
   void addNamedIn(const std::vector<const clang::Stmt *> &statements, const Span &holder) {
-    for (const clang::ValueDecl *named : namedIn(statements)) {
-      const Span name = unit.spanOf(named->getLocation());
-      if (unit.isProject(name.file) && !holder.contains(name) &&
-          !unit.isIncluderOf(name.file, nest.file) && seenDeclarations.insert(named).second)
+    for (const clang::ValueDecl *named : namedIn(statements))
+      if (isOwn(*named) && !holder.contains(unit.spanOf(named->getLocation())) &&
+          seenDeclarations.insert(named).second)
         add(*named);
-    }
   }
 
   /// A block may leave a local unset that nothing read after the nest when it was made.
@@ -59,9 +57,27 @@ public:
     }
   }
 
+  /// A block does not test for overlap with a local that no pointer reached when it was made.
+  void addEscapes(const Occurrence &occurrence) {
+    for (const clang::ValueDecl *named : namedIn(occurrence.statements)) {
+      const auto *variable = llvm::dyn_cast<clang::VarDecl>(named);
+      if (!variable || !variable->hasLocalStorage() || !isOwn(*variable) ||
+          !(variable->getType()->isScalarType() || variable->getType()->isArrayType()))
+        continue;
+      if (const int count = countEscapes(*occurrence.function->getBody(), *variable); count > 0)
+        texts.push_back(variable->getNameAsString() + " escapes " + std::to_string(count));
+    }
+  }
+
   std::vector<std::string> texts;
 
 private:
+  /// Whether it is the same whichever file includes the nest's.
+  bool isOwn(const clang::Decl &declaration) const {
+    const clang::FileID file = unit.spanOf(declaration.getLocation()).file;
+    return unit.isProject(file) && !unit.isIncluderOf(file, nest.file);
+  }
+
   void add(const clang::ValueDecl &named) {
     if (const auto *function = llvm::dyn_cast<clang::FunctionDecl>(&named))
       return addFunction(*function);
@@ -160,6 +176,8 @@ std::vector<std::string> sourceTextsOf(Unit &unit, const Occurrence &occurrence,
   Collector collector(unit, nest);
   collector.addNamedIn(occurrence.statements, nest);
   collector.addLooseUses(occurrence);
+  if (!occurrence.function->isDependentContext()) // only an instantiation shows which uses read
+    collector.addEscapes(occurrence);
   return std::move(collector.texts);
 }
 

@@ -22,8 +22,7 @@ TEST_F(OtherBuilds, PinsConditionalsInTheNest) {
       "#if LEVEL > 1 || defined(ALL) // why\nx[i] = 1;\n#elif !SKIP\n"
       "#if !defined(PLAIN)\nx[i] = 2;\n#endif\n#else\n#ifdef UNSEEN\nx[i] = 3;\n"
       "#endif\n#endif\n#if 0\nx[i] = 4;\n#endif";
-  EXPECT_EQ(outcome("", body),
-            (Texts{"!(LEVEL > 1 || defined(ALL))", "(!SKIP)", "!defined PLAIN"}));
+  EXPECT_EQ(outcome("", body), (Texts{"!(LEVEL > 1 || defined(ALL))", "!SKIP", "!defined PLAIN"}));
   EXPECT_EQ(outcome("", body, {"-DALL"}), Texts{"(LEVEL > 1 || defined(ALL))"});
 }
 
@@ -50,7 +49,7 @@ TEST_F(OtherBuilds, PinsWhatChoseAMacro) {
             Texts{"!defined MUL"});
   folder.write("add.h", "#ifndef ADD_H\n#define ADD_H\n#define OP +=\n#endif\n");
   EXPECT_EQ(outcome("#include \"add.h\"\n#include \"add.h\"", "x[i] OP 2;"), Texts{});
-  EXPECT_EQ(outcome("#if !MUL\n#include \"add.h\"\n#endif", "x[i] OP 2;"), Texts{"(!MUL)"});
+  EXPECT_EQ(outcome("#if !MUL\n#include \"add.h\"\n#endif", "x[i] OP 2;"), Texts{"!MUL"});
 }
 
 TEST_F(OtherBuilds, PinsANameThatAnotherBuildMakesAMacro) {

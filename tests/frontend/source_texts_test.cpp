@@ -60,7 +60,10 @@ TEST_F(SourceTexts, ChangeWithAllThatTheNestMeans) {
                                                         {"double gain", "float gain"},
                                                         {"*restrict x", "*x"},
                                                         {"double bias", "volatile double bias"},
-                                                        {"/* after */", "x[0] = i;"}})
+                                                        {"/* after */", "x[0] = i;"},
+                                                        {"0.25;", "0.25, *copy = x + 1;"},
+                                                        {"0.25;", "0.25, *part = &x[1];"},
+                                                        {"0.25;", "0.25, *alias = &bias;"}})
     EXPECT_NE(textsAfter(old, replacement), original) << old;
 }
 
