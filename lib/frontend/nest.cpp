@@ -43,12 +43,13 @@ public:
 private:
   Next offerPair(const WrittenLoop &first, const WrittenLoop &second) {
     const std::vector<Occurrence> both = occurrencesInSequence(first, second);
-    if (both.empty() || first.inner.empty() || second.inner.empty() ||
+    const bool isShallow = first.inner.empty() || second.inner.empty();
+    if (both.empty() || (isShallow && !request.offersEveryPair) ||
         !areSideBySide(placementOf(unit, first.occurrences[0]),
                        placementOf(unit, second.occurrences[0])))
       return Next::OfferInner;
     const Nest nest = nestOf(both);
-    return nest.refusal ? Next::OfferInner : offer(nest);
+    return nest.refusal && !request.offersEveryPair ? Next::OfferInner : offer(nest);
   }
 
   /// Nothing is between them, and no build can make only the first the body of something.

@@ -58,6 +58,8 @@ struct ParseRequest {
   bool colour = false;
   /// Compile renest's own blocks too, instead of defining RENEST_OFF.
   bool withBlocks = false;
+  /// Also offer the pairs that are refused, or that hold a loop with no loop inside it.
+  bool offersEveryPair = false;
 };
 
 struct ParseResult {

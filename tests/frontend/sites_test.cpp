@@ -23,6 +23,18 @@ TEST_F(Sites, OffersPairsThenNestsThenInnerLoops) {
   EXPECT_EQ("\n" + textOf(taken[0]), rows + rows);
 }
 
+TEST_F(Sites, OffersEveryPairOnRequest) {
+  folder.write("main.c", function("\n" + fill + "\n" + fill + "\nfor (;;) f(n, a, b, x);"));
+  ParseRequest request = requestFor("main.c");
+  request.offersEveryPair = true;
+  std::vector<Nest> nests;
+  findNests(request, [&](const Nest &nest) {
+    nests.push_back(nest);
+    return Next::OfferInner;
+  });
+  EXPECT_EQ(verdictsOf(nests), (Texts{"2 pair", "2 ok", "3 refused", "3 ok", "4 refused"}));
+}
+
 TEST_F(Sites, PairsOnlyPlainNeighbours) {
   for (const std::string &body :
        {rows + "\nx[0] = 1;" + rows, rows + "\nagain:" + rows, rows + "\n#pragma GCC ivdep" + rows,
