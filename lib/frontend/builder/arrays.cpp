@@ -51,7 +51,9 @@ Memory::Shape Memory::shapeOf(const Place &place) const {
   if (first + 1 == end && first > 0 && steps[first - 1].index) {
     if (steps[first].kind == Step::Through)
       return {first - 1, end, Array::RowPointers};
-    if (containerOf(steps[first - 1].type) == Container::Vector)
+    const Step &row = steps[first - 1];
+    if (containerOf(row.type) == Container::Vector &&
+        !(row.kind == Step::Through && isZero(row.index)))
       return {first - 1, end, Array::NestedVectors};
   }
   return {first, end};
@@ -88,7 +90,7 @@ Array::Origin Memory::originOf(const Place &place, const Shape &shape) const {
   const VarDecl *variable = place.variable;
   const Place base = place.prefix(shape.firstSubscript);
   if (!variable || variable->getType()->isReferenceType() || !hasOnlyMembers(base) ||
-      shape.layout == Array::RowPointers)
+      shape.layout == Array::RowPointers || around_.isFromIncluder(*variable))
     return Array::Unknown;
   const Usage::Facts facts = around_.usage.of(*variable);
   if (base.steps.size() == place.steps.size())
@@ -103,7 +105,9 @@ Array::Origin Memory::originOf(const Place &place, const Shape &shape) const {
   default:
     return base.steps.empty() && isa<ParmVarDecl>(variable) &&
                    variable->getType().isRestrictQualified() && !facts.isExposed &&
-                   !facts.isChanged && !facts.isNamedOutsideNest
+                   !facts.isChanged && !facts.isNamedOutsideNest &&
+                   shape.endOfSubscripts == place.steps.size() &&
+                   !lessons_.reinterpreted.contains(base.key())
                ? Array::Restrict
                : Array::Unknown;
   }
@@ -141,10 +145,13 @@ void Memory::addBase(Array &array, const Place &element, const Spelling &base,
     // A system typedef such as `int64_t` is another type on another target.
     const bool isAlias = plain->isIntegerType() && around_.ast.getTypeSize(plain) == 64;
     if (!isAlias)
-      invariant.pointerTypeText = (isWritten ? "" : "const ") + types_.spell(plain) + " *";
+      invariant.pointerTypeText =
+          (isWritten && (base.hasGetter || !step.type.isConstQualified()) ? "" : "const ") +
+          types_.spell(plain) + " *";
   }
   if (invariant.pointerTypeText.empty())
-    invariant.pointerTypeText = "__typeof__(&" + invariant.text + "[0])";
+    invariant.pointerTypeText =
+        "__typeof__(" + (isContainer ? invariant.text : "&" + invariant.text + "[0]") + ")";
   add(invariant, base, context, array.name);
   array.text.clear();
 }
@@ -189,6 +196,8 @@ Access Memory::accessTo(const Place &place, bool isWrite, const Occasion &occasi
   Access access{.type = types_.modelOf(place.type()), .where = occasion.where};
   if (place.type()->isEnumeralType() && around_.isCxx())
     throw Refusal(speller_.quote(place) + " is an enumeration that changes in the nest");
+  if (isWrite && place.type().isConstQualified())
+    throw Refusal(speller_.quote(place) + " is written although it is declared `const`");
   Shape shape = shapeOf(place);
   std::string written = place.prefix(shape.firstSubscript).key();
   // `p->total` is a scalar of its own if the guard follows `p` anyway, to read its neighbours.

@@ -15,6 +15,25 @@ ExprPtr allOf(llvm::ArrayRef<Branch> path) {
 
 } // namespace
 
+ExprPtr Executor::decidedByBuild(const ExprPtr &test) {
+  const auto form = testForm(test);
+  if (!form || varies(form->test.variables()))
+    return test;
+  Substitution hints;
+  for (const std::string &name : form->test.variables()) {
+    const auto hint = draft_.invariant(name).invariant.hint;
+    if (!hint || *hint != static_cast<int32_t>(*hint))
+      return test;
+    hints[name] = *hint;
+  }
+  const Condition here = form->test.substitute(hints);
+  if (!(here.isTrue() || here.isFalse()) || !form->provided.substitute(hints).isTrue())
+    return test;
+  draft_.assume(context(), form->provided && (here.isTrue() ? form->test : !form->test),
+                "a test on constants goes the same way in every build", occasion().where);
+  return truthLiteral(here.isTrue());
+}
+
 ExprPtr Executor::settled(const ExprPtr &test) {
   if (!setsErrno(test) && !lessons_.saved.contains(site(testSite))) {
     const ExprPtr &positive = test->kind == Expr::Unary ? test->operands[0] : test;
@@ -30,10 +49,10 @@ ExprPtr Executor::settled(const ExprPtr &test) {
   state_.path.assign(path.begin(), onData);
   ExprPtr result = saved("taken", both(allOf(std::vector(onData, path.end())), test));
   state_.path = path;
-  const std::vector<ExprPtr> parts = conjunctsOf(test);
-  for (const ExprPtr &part : llvm::reverse(parts))
-    if (isIndexLike(part))
-      result = both(part, result);
+  // Repeated, so that they can go in the domain.
+  for (const ExprPtr &part : conjunctsOf(test))
+    if (isIndexLike(part) && varies(variablesOf(part)))
+      result = both(result, part);
   return result;
 }
 
@@ -47,6 +66,9 @@ Value Executor::branch(ExprPtr test, const Action &then, const Action &otherwise
     state_ = before;
     state_.path.push_back({holds, loops_.size()});
     Value value = arm();
+    // Only part of the arm is excluded if the rest has jumped.
+    if (state_.flow == State::Excluded && state_.path.size() > before.path.size() + 1)
+      state_.flow = State::Jumped;
     return std::pair(std::move(value), std::move(state_));
   };
   const size_t first = draft_.statements.size();
@@ -57,6 +79,10 @@ Value Executor::branch(ExprPtr test, const Action &then, const Action &otherwise
   if (thenState.flow == State::Excluded || elseState.flow == State::Excluded) {
     const bool takesThen = elseState.flow == State::Excluded;
     state_ = takesThen ? thenState : elseState;
+    for (const ExprPtr &part : conjunctsOf(takesThen ? test : negation(test)))
+      if (const auto form = testForm(part);
+          form && allPolys(form->test, [](const Poly &poly) { return isAffine(poly, varies); }))
+        state_.passed.push_back(part);
     state_.path.erase(state_.path.begin() + static_cast<ptrdiff_t>(before.path.size()));
     return takesThen ? thenValue : elseValue;
   }
@@ -95,7 +121,9 @@ Executor::State Executor::join(State a, State b) {
       std::ranges::mismatch(a.path, b.path, {}, &Branch::test, &Branch::test);
   const ExprPtr test = allOf(std::vector(restOfA, a.path.end()));
   const ExprPtr reached = either(test, allOf(std::vector(restOfB, b.path.end())));
-  State result{.path = {a.path.begin(), restOfA}, .result = merge(test, a.result, b.result)};
+  State result{.path = {a.path.begin(), restOfA},
+               .passed = {a.passed.begin(), std::ranges::mismatch(a.passed, b.passed).in1},
+               .result = merge(test, a.result, b.result)};
   if (!literalValue(reached))
     result.path.push_back({reached, loops_.size()});
 
@@ -128,16 +156,11 @@ void Executor::excludePath() {
   Occasion before = occasion();
   before.context.path.pop_back();
   for (const ExprPtr &part : conjunctsOf(negation(state_.path.back().test))) {
-    if (const auto form = testForm(part)) {
-      draft_.assume(before.context, form->provided && form->test, what + " does not fail",
-                    before.where);
-    } else if (part->kind == Expr::Invariant) {
-      DraftInvariant &flag = draft_.invariant(part->text);
-      flag.requirements = {{.failsText = "!" + flag.invariant.text}};
-      flag.isNeeded = true;
-    } else {
+    const auto form = testForm(part);
+    if (!form)
       throw Refusal(what + " may leave the nest midway, depending on data");
-    }
+    draft_.assume(before.context, form->provided && form->test, what + " does not fail",
+                  before.where);
   }
   state_.flow = State::Excluded;
 }

@@ -138,6 +138,8 @@ Value Executor::evaluateConstruction(const CXXConstructExpr &construction) {
     const Type model = types_.modelOf(type);
     return Value::of(makeCall(model.opaqueName, model, parts, Expr::NoErrno));
   }
+  if (containerOf(type) == Container::Span)
+    throw Refusal(quoted() + " makes a span inside the nest; use a pointer or an offset");
   if (type->isArrayType() || type.isDestructedType() != QualType::DK_none)
     throw Refusal(quoted() + " constructs or destroys objects in each iteration");
   const Place object =

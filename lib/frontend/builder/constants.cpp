@@ -66,20 +66,21 @@ ExprPtr Constants::folded(const clang::Expr &expr) {
 }
 
 ExprPtr Constants::kept(const std::string &name, std::string text, QualType type,
-                        const APValue &value) {
+                        const APValue &value, bool isRetypable) {
   const Type model = types_.modelOf(type);
   if (type->isEnumeralType() && around_.isCxx())
     text = "static_cast<" + model.str() + ">(" + text + ")";
   return memory_.constant({.name = name,
                            .text = text,
                            .type = model,
+                           .isRetypable = isRetypable,
                            .hint = value.isInt() ? value.getInt().tryExtValue() : std::nullopt});
 }
 
 ExprPtr Constants::keptExpression(const std::string &name, const std::string &text,
-                                  const clang::Expr &expr) {
+                                  const clang::Expr &expr, bool isRetypable) {
   around_.provenance.keptAsText.push_back(expr.getSourceRange());
-  return kept(name, text, expr.getType(), evaluated(expr, around_.ast));
+  return kept(name, text, expr.getType(), evaluated(expr, around_.ast), isRetypable);
 }
 
 bool Constants::isCopyable(const Stmt &part, bool isEvaluated) const {
@@ -150,7 +151,7 @@ ExprPtr Constants::macro(const clang::Expr &expr) {
     return literal(evaluated(expr, around_.ast), expr.getType());
   if (!use->isFromSystem || expr.getType()->isIntegerType())
     types_.testTypeOf(use->text, expr.getType());
-  return keptExpression(use->name, "(" + use->text + ")", expr);
+  return keptExpression(use->name, "(" + use->text + ")", expr, !use->isFromSystem);
 }
 
 bool Constants::mayChange(const Stmt *part) {
@@ -183,13 +184,13 @@ bool Constants::mayChange(const ValueDecl &constant) {
 ExprPtr Constants::named(const ValueDecl &declaration, const APValue &value) {
   const bool keepsName = mayChange(declaration) || !value.isInt();
   const auto text = keepsName ? around_.nameOf(declaration) : std::nullopt;
-  if (const auto *variable = dyn_cast<VarDecl>(&declaration); variable && text)
-    types_.watch({variable}, *text, variable->getType());
-  else if (variable)
+  const auto *variable = dyn_cast<VarDecl>(&declaration);
+  if (text)
+    return kept(declaration.getNameAsString(), *text, declaration.getType(), value,
+                variable && types_.watch({variable}, *text, variable->getType()));
+  if (variable)
     types_.watch(variable->getTypeSourceInfo());
-  if (!text)
-    return literal(value, declaration.getType());
-  return kept(declaration.getNameAsString(), *text, declaration.getType(), value);
+  return literal(value, declaration.getType());
 }
 
 ExprPtr Constants::valueOf(const VarDecl &variable) {
@@ -221,7 +222,7 @@ ExprPtr Constants::valueOf(const clang::Expr &expr) {
     return nullptr;
   if (const auto text = around_.textOf(expr.getSourceRange());
       text && !expr.getBeginLoc().isMacroID() && isCopyable(expr, true))
-    return keptExpression(size ? "size" : *text, size ? "(" + *text + ")" : *text, expr);
+    return keptExpression(size ? "size" : *text, size ? "(" + *text + ")" : *text, expr, false);
   if (size && size->isArgumentType())
     types_.watch(size->getArgumentTypeInfo());
   return folded(expr);

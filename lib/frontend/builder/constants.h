@@ -26,8 +26,9 @@ private:
   ExprPtr literal(const clang::APValue &value, clang::QualType type) const;
   ExprPtr folded(const clang::Expr &expr);
   ExprPtr kept(const std::string &name, std::string text, clang::QualType type,
-               const clang::APValue &value);
-  ExprPtr keptExpression(const std::string &name, const std::string &text, const clang::Expr &expr);
+               const clang::APValue &value, bool isRetypable);
+  ExprPtr keptExpression(const std::string &name, const std::string &text, const clang::Expr &expr,
+                         bool isRetypable);
   ExprPtr named(const clang::ValueDecl &declaration, const clang::APValue &value);
   ExprPtr macro(const clang::Expr &expr);
   /// Whether its text, copied above the nest, has the value that it has in every iteration.

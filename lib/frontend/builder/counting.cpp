@@ -66,7 +66,7 @@ private:
     if (!runner.entry || !runner.end)
       return;
     const IndexForm end = modularForm(runner.end);
-    const IndexForm entry = end.mayWrap ? modularForm(runner.entry) : exactForm(runner.entry);
+    IndexForm entry = end.mayWrap ? modularForm(runner.entry) : exactForm(runner.entry);
     const Poly step = end.poly - Poly::variable(runner.placeholder);
     constexpr int64_t largestStep = 1 << 20;
     if (hasData(step) || step.mentionsAny(placeholders_) ||
@@ -74,6 +74,12 @@ private:
       return;
     assume(iteration_.outside, entry.provided, staysInRange(runner));
     assume(inside_, end.provided, staysInRange(runner));
+    if (const auto likely = runner.likelyEntry) {
+      assume(iteration_.outside, equal(entry.poly, *likely),
+             "`" + draft_.identifiers.at(runner.placeholder) + "` starts at " +
+                 std::to_string(*likely));
+      entry.poly = *likely;
+    }
     draft_.uses.push_back({runner.entry, inside_.loops, ++draft_.clock});
     progressions_.push_back({&runner, entry.poly, step, end.mayWrap});
     values_[runner.placeholder] = progressions_.back().at(turnVariable());
@@ -81,12 +87,11 @@ private:
 
   /// `for (size_t i = n - 1; i < n; i--)` and `i != (size_t)-1` both mean `i >= 0`.
   bool addWrappingTest(const Expr &test) {
-    if (test.kind != Expr::Binary || test.operands[0]->type.kind != Type::Unsigned ||
-        test.operands[0]->kind != Expr::Index)
+    if (test.kind != Expr::Binary || test.operands[0]->type.kind != Type::Unsigned)
       return false;
-    const auto each = std::ranges::find(
-        progressions_, test.operands[0]->index.asVariable(),
-        [](const Progression &other) { return std::optional(other.runner->placeholder); });
+    const auto each =
+        std::ranges::find(progressions_, test.operands[0],
+                          [](const Progression &other) { return other.runner->symbol; });
     if (each == progressions_.end() || each->step != Poly(-1))
       return false;
     const ExprPtr &end = test.operands[1];
@@ -110,8 +115,7 @@ private:
       return;
     const auto form = testForm(test);
     if (!form)
-      refuse("depends on data, or on arithmetic that renest cannot follow; compute the bound "
-             "above the nest");
+      refuse("is more than integer sums, products and quotients; compute the bound above the nest");
     tested_.merge(form->test.variables());
     provided_ = provided_ && form->provided.substitute(values_);
     for (const Condition &part : form->test.substitute(values_).conjuncts()) {
@@ -167,9 +171,11 @@ private:
   void addTarget(const Poly &gap) {
     const Poly pace = paceOf(gap);
     const Poly first = gap.substitute({{turnName, 0}});
-    const Poly trips = Poly::quotient(first, pace);
+    const int sign = pace.terms().begin()->second < 0 ? -1 : 1;
+    const Poly trips = Poly::quotient(first * sign, pace * sign);
     assume(iteration_.outside,
-           !equal(pace, 0) && equal(Poly::remainder(first, pace), 0) && atLeast(trips, 0),
+           !equal(pace, 0) && equal(Poly::remainder(first * sign, pace * sign), 0) &&
+               atLeast(trips, 0),
            "the counter meets the end that " + iteration_.quoted + " tests for");
     limitTrips(trips, below(turnVariable(), trips));
   }
@@ -192,7 +198,7 @@ private:
     if (identifier.empty())
       identifier = draft_.identifiers.at(runner.placeholder);
     const int64_t step = each->step.constant().value_or(0);
-    if (runner.isPointer || std::abs(step) != 1 || !isAffine(each->start, varies))
+    if (runner.isPointer || std::abs(step) != 1 || iteration_.countsFromZero)
       return counter;
     // With `while (n-- > 0)`, the counter is what the body sees.
     const Poly shift = modularForm(runner.tested).poly - Poly::variable(runner.placeholder);
@@ -211,9 +217,10 @@ private:
     };
     assumeAtEachTest(provided_, "nothing in " + iteration_.quoted + " wraps around");
     for (const Progression &each : progressions_) {
-      if (!each.mayWrap || each.endsByWrapping)
-        continue;
       const Type &type = each.runner->end->type;
+      // Whatever needs the exact value of a wider one makes its own assumption.
+      if (!each.mayWrap || each.endsByWrapping || each.runner->symbol->kind == Expr::Cast)
+        continue;
       if (tested_.contains(each.runner->placeholder))
         assumeAtEachTest(fits(each.at(turnVariable()), type), staysInRange(*each.runner));
       else
@@ -232,7 +239,8 @@ private:
     Poly last = each.at(Poly::max(0, trips));
     if (runner.isCounter && each.step == Poly(1)) {
       last = Poly::max(each.start, each.at(trips));
-    } else if (!runner.isCounter && each.step != Poly(0) && !varies(trips.variables())) {
+    } else if (!runner.isCounter && each.step != Poly(0) && !varies(trips.variables()) &&
+               !iteration_.outside.loops.empty()) {
       // Without the maximum, the outer loops see a plain stride.
       assume(iteration_.outside, atLeast(trips, 0), "the loop's end is not before its start");
       last = each.at(trips);

@@ -9,9 +9,12 @@ namespace renest::builder {
 struct Runner {
   /// Stands for its value just before the loop's condition is evaluated.
   std::string placeholder;
+  ExprPtr symbol;
   bool isPointer = false;
   /// Its value before the loop, after the condition, and after an iteration. Null if unknown.
   ExprPtr entry, tested, end;
+  /// A guess at `entry`. Subscripts are simpler with it, so it is assumed.
+  std::optional<int64_t> likelyEntry;
 
   /// Set by countLoop: its value after the loop, or null.
   ExprPtr exit;
@@ -25,6 +28,8 @@ struct Iteration {
   /// The loop goes on while all of these hold.
   std::vector<ExprPtr> tests;
   std::vector<Runner> runners;
+  /// The user's own counter would have bounds that are not affine.
+  bool countsFromZero = false;
   /// The condition in the user's words.
   std::string quoted;
 };

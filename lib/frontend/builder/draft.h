@@ -21,8 +21,15 @@ struct Lessons {
   std::set<int> saved;
   /// For each loop, the variables from outside it that it changes.
   std::map<int, std::set<int>> carried;
+  /// Loops whose counter must be the number of the iteration.
+  std::set<int> countedFromZero;
+  /// Pointers that the nest casts to another type.
+  Names reinterpreted;
   /// The arrays that the nest writes, and the variables that hold or point to one.
   Names written;
+
+  /// How many nodes all runs together have executed.
+  int effort = 0;
 
   /// A number for a part of something that has one. It is positive, and the same in every run.
   int id(int parent, const void *part, int64_t index = 0);
@@ -48,6 +55,8 @@ struct Branch {
 struct Context {
   std::vector<std::string> loops;
   std::vector<Branch> path;
+  /// Tests that are assumed to hold, and without which the original would not get here.
+  std::vector<ExprPtr> passed;
 };
 
 struct DraftLoop {
@@ -55,6 +64,7 @@ struct DraftLoop {
   Condition bounds;
   /// The counter is never below this.
   Poly least = -1;
+  int id = 0;
 };
 
 struct DraftStatement {

@@ -8,8 +8,7 @@ using namespace clang;
 namespace {
 
 constexpr size_t mostStatements = 200;
-constexpr int mostVisits = 50000;
-constexpr int mostRuns = 400;
+constexpr int mostEffort = 200000;
 
 } // namespace
 
@@ -58,7 +57,7 @@ std::string Executor::quoted() const { return around_.quote(current_->getSourceR
 void Executor::refuseConstruct() const { throw Refusal("renest does not understand " + quoted()); }
 
 Value Executor::visiting(const Stmt &node, const Action &work) {
-  if (++visits_ > mostVisits)
+  if (++lessons_.effort > mostEffort)
     throw Refusal("the nest is too large, with the functions that it calls");
   // An exception leaves both as they are, for `placed`.
   const Stmt *outer = std::exchange(current_, &node);
@@ -117,14 +116,13 @@ Region buildRegion(clang::Sema &sema, const clang::FunctionDecl &function,
   builder::Lessons lessons;
   std::map<int, builder::Slot> slots;
   const size_t alreadyKept = provenance.keptAsText.size();
-  for (int run = 0; run < builder::mostRuns; ++run) {
+  while (true) {
     try {
       return builder::Executor(around, lessons, slots).run();
     } catch (const builder::Restart &) {
       provenance.keptAsText.resize(alreadyKept);
     }
   }
-  throw Refusal("the nest has too many variables; split it up");
 }
 
 } // namespace renest

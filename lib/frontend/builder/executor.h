@@ -45,6 +45,7 @@ private:
     };
     Flow flow = Running;
     std::vector<Branch> path;
+    std::vector<ExprPtr> passed;
     std::map<int, Value> values;
     Value result;
   };
@@ -54,6 +55,7 @@ private:
     size_t firstStatement = 0;
     size_t firstAssumption = 0;
     size_t pathLength = 0;
+    bool startsWithPointer = false;
     Iteration iteration;
     /// The slots of the iteration's runners.
     std::vector<int> slots;
@@ -78,7 +80,7 @@ private:
   };
 
   // executor.cpp
-  Context context() const { return {loops_, state_.path}; }
+  Context context() const { return {loops_, state_.path, state_.passed}; }
   Occasion occasion() const;
   int site(int64_t purpose = 0);
   std::string quoted() const;
@@ -92,6 +94,8 @@ private:
 
   // branches.cpp
   Value branch(ExprPtr test, const Action &then, const Action &otherwise);
+  /// A test such as `if (DEBUG)` is assumed to go the way that it does in this build.
+  ExprPtr decidedByBuild(const ExprPtr &test);
   ExprPtr settled(const ExprPtr &test);
   void mergeAssignments(const ExprPtr &test, size_t first, size_t middle);
   State join(State a, State b);
@@ -113,6 +117,7 @@ private:
   void executeRangeLoop(const clang::CXXForRangeStmt &loop);
   void executeLoop(const LoopParts &parts);
   ExprPtr evaluateLoopTest(const clang::Expr *test);
+  void foreseeRunners(const clang::Stmt *statement, std::set<int> &carried);
   void startRunners(OpenLoop &loop);
   void finishRunners(OpenLoop &loop, const State &entry, const State &tested);
   void findSwaps(OpenLoop &loop, const State &entry);
@@ -177,6 +182,7 @@ private:
   std::optional<Value> callContainer(const std::string &name, const Place &container,
                                      Arguments arguments);
   std::optional<Value> callOperator(const clang::CXXOperatorCallExpr &call);
+  Value extremeOf(const Value &list, bool isLeast);
   std::optional<Value> callComplex(const clang::CallExpr &call, const std::string &name,
                                    const clang::Expr *operand);
 
@@ -196,11 +202,11 @@ private:
   /// The arrays of local objects, and the values that outer variables start with.
   std::map<int, std::string> temporaries_;
   std::map<int, Value> initialValues_;
+  std::set<int> assigned_;
   std::set<int> movedPointers_;
   /// When the last swap was made. Nothing may follow one.
   std::optional<int> swapTime_;
   bool isInLoopTest_ = false;
-  int visits_ = 0;
 
   /// The node being executed, and the innermost that stands in the nest itself.
   const clang::Stmt *current_ = nullptr;

@@ -200,6 +200,8 @@ Value Executor::castPointer(const Value &pointer, QualType type) {
       place.steps.back().kind != Step::Through || !isZero(place.offset()) || !isNumber(wanted))
     throw Refusal(quoted() + " gives memory another type; cast the pointer above the nest");
   const QualType element = wanted.getCanonicalType().getUnqualifiedType();
+  learn(lessons_.reinterpreted, place.prefix(0).key());
+  types_.testTarget(element);
   const QualType cast =
       around_.ast.getPointerType(place.type().isConstQualified() ? element.withConst() : element);
   return Value::at(

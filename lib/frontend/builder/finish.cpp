@@ -47,7 +47,7 @@ public:
     for (const DraftAssumption &each : draft_.assumptions)
       addAssumption(each);
     for (const DraftLoop &each : draft_.loops)
-      checkBounds(each.loop);
+      checkBounds(each.loop, each.id);
     tidy(region_, draft_, [&](const Context &context) { return scopeOf(context, Exact); });
     return region_;
   }
@@ -106,15 +106,17 @@ private:
                       where);
   }
 
-  void checkBounds(const Loop &loop) const {
+  void checkBounds(const Loop &loop, int id) const {
     const Condition &bounds = bounds_.at(loop.name);
     const std::string subject = "the bounds of `" + draft_.identifiers.at(loop.name) + "` ";
     if (!allPolys(bounds, [](const Poly &poly) { return !hasData(poly); }))
       throw Refusal(subject + "depend on data", loop.where);
-    if (!allPolys(bounds, [](const Poly &poly) { return isAffine(poly, varies); }))
-      throw Refusal(subject + "multiply or divide an outer counter by something that is not a "
-                              "constant",
+    if (!allPolys(bounds, [](const Poly &poly) { return isAffine(poly, varies); })) {
+      learn(lessons_.countedFromZero, id);
+      throw Refusal(subject +
+                        "multiply or divide an outer counter by something that is not a constant",
                     loop.where);
+    }
     if (!isHarmless(bounds))
       throw Refusal(subject + "have a constant that is too large", loop.where);
   }
@@ -162,8 +164,12 @@ private:
       if (!allPolys(part, [](const Poly &poly) { return !hasData(poly); }))
         throw Refusal("it depends on data whether " + meaning, where);
       const std::string text = part.str();
-      const bool isImplied = std::ranges::any_of(
-          scope.domain.conjuncts(), [&](const Condition &known) { return known.str() == text; });
+      const bool isImplied =
+          std::ranges::any_of(scope.domain.conjuncts(), [&](const Condition &known) {
+            const bool areBounds = known.kind == Condition::AtLeastZero && part.kind == known.kind;
+            return areBounds ? simplified(atLeast(part.poly, known.poly)).isTrue()
+                             : known.str() == text;
+          });
       if (!isImplied && assumed_.insert(domain + ":" + text).second)
         region_.assumptions.push_back({scope, part, meaning, where});
     }
@@ -175,9 +181,12 @@ private:
       assume(scopeOf(each.context, Free, each.where), holds, each.meaning, each.where);
   }
 
-  /// Shows the back end which comparisons are about counters.
+  /// Shows the back end which comparisons are about counters, and which counters cannot wrap.
   ExprPtr withTests(const ExprPtr &expr) const {
     return mapNodes(expr, [&](const ExprPtr &node) {
+      if (node->kind == Expr::Cast && node->type == Type::integer(8, false) &&
+          node->operands[0]->kind == Expr::Index && isNonNegative(node->operands[0]->index))
+        return makeIndex(node->operands[0]->index, node->type);
       if (node->type.kind != Type::Bool || node->operands.empty())
         return node;
       if (node->kind == Expr::Unary && node->operands[0]->kind == Expr::Test)

@@ -86,11 +86,8 @@ const clang::Expr *returnedBy(const Surroundings &around, const CXXMethodDecl &m
     if (method.param_empty() || !assertsUpperBounds(around, statement))
       return nullptr;
   const auto *result = dyn_cast<ReturnStmt>(body->body_back());
-  const bool changes = containsNode<Stmt>(result, [](const Stmt *node) {
-    const auto *binary = dyn_cast<BinaryOperator>(node);
-    const auto *unary = dyn_cast<UnaryOperator>(node);
-    return (binary && binary->isAssignmentOp()) || (unary && unary->isIncrementDecrementOp());
-  });
+  const bool changes =
+      containsNode<Stmt>(result, [](const Stmt *node) { return assignedBy(*node); });
   if (!result || !result->getRetValue() || changes)
     return nullptr;
   return result->getRetValue()->IgnoreParenImpCasts();

@@ -164,7 +164,8 @@ IndexForm exactForm(const ExprPtr &integer) {
   if (!form.mayWrap)
     return form;
   const Condition inRange = fits(form.poly, integer->type);
-  if (inRange.isFalse())
+  // With large factors, as in a hash, wrapping is the intent.
+  if (inRange.isFalse() || hasLargeCoefficient(form.poly))
     return {Poly::value(integer)};
   return {form.poly, form.provided && inRange};
 }

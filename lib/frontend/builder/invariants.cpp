@@ -23,8 +23,11 @@ ExprPtr Memory::tryAdd(Invariant invariant, const Spelling &from, const Context 
   if (!from.needs.empty() && !draft_.proofs.contains(from.needs.back()) && !isDecidable(context))
     return nullptr;
   invariant.name = name.empty() ? draft_.newName(Draft::Fixed, invariant.name) : name;
+  Proof proof{context, invariant.name};
+  for (const ExprPtr &test : context.passed)
+    proof.context.path.push_back({test, context.loops.size()});
   for (const std::string &object : from.needs)
-    draft_.proofs.try_emplace(object, Proof{context, invariant.name});
+    draft_.proofs.try_emplace(object, proof);
   invariants_[invariant.text] = invariant.name;
   draft_.invariants.push_back({invariant, from.needs});
   return makeInvariant(invariant.name, invariant.type);
@@ -53,7 +56,10 @@ ExprPtr Memory::invariantAt(const Place &place, const Context &context) {
   const Type type = types_.modelOf(place.type());
   // An element that cannot be a size gains nothing from being read early.
   const bool isData = place.offset() && !(type.isInteger() && type.bytes >= 4);
-  if (isData || !speller_.isFixed(place) || isWritten(place))
+  // A variable that only its name reaches is asked for its value before the nest.
+  const bool isOwn =
+      place.variable && place.steps.empty() && !around_.usage.of(*place.variable).isExposed;
+  if (isData || !speller_.isFixed(place) || (!isOwn && isWritten(place)))
     return nullptr;
   const Spelling spelling = speller_.spell(place);
   Invariant invariant{
@@ -120,12 +126,13 @@ ExprPtr Memory::truthOf(const Place &pointee, const Context &context) {
     throw Refusal("a pointer that the nest computes is tested for null");
   const Spelling spelling = spellFixed(pointee.prefix(pointee.steps.size() - 1), Aspect::Data);
   const char *null = around_.ast.getLangOpts().CPlusPlus11 ? "nullptr" : "0";
-  return add({.name = "has_" + spelling.name,
-              .text = "(" + spelling.text + " != " + null + ")",
-              .type = Type::boolean(),
-              .isLoaded = true,
-              .cells = spelling.allCells()},
-             spelling, context);
+  // An integer, so that assumptions and proofs can name it.
+  return convert(Type::boolean(), add({.name = "has_" + spelling.name,
+                                       .text = "(" + spelling.text + " != " + null + ")",
+                                       .type = Type::integer(),
+                                       .isLoaded = true,
+                                       .cells = spelling.allCells()},
+                                      spelling, context));
 }
 
 ExprPtr Memory::distanceBetween(const Place &a, const Place &b, const Context &context) {

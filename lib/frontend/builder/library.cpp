@@ -11,18 +11,19 @@ namespace {
 std::optional<unsigned> errnoOf(StringRef name) {
   static const std::map<unsigned, std::set<StringRef>> groups = {
       {Expr::NoErrno,
-       {"abs",   "labs",  "llabs", "fabs",    "fmin",     "fmax",      "floor",     "ceil",
-        "trunc", "round", "rint",  "cbrt",    "copysign", "nearbyint", "isnan",     "isinf",
-        "creal", "cimag", "conj",  "signbit", "isfinite", "popcount",  "popcountll"}},
+       {"abs",     "labs",     "llabs",      "fabs",      "fmin",  "fmax",     "floor",
+        "ceil",    "trunc",    "round",      "rint",      "cbrt",  "copysign", "nearbyint",
+        "isnan",   "isinf",    "isinf_sign", "fma",       "creal", "cimag",    "conj",
+        "signbit", "isfinite", "popcount",   "popcountll"}},
       {Expr::Domain,
-       {"sqrt", "cos", "acos", "acosh", "fmod", "remainder", "lround", "lrint", "llround",
-        "llrint"}},
+       {"sqrt", "sin", "cos", "tan", "asin", "acos", "acosh", "fmod", "remainder", "lround",
+        "lrint", "llround", "llrint"}},
       {Expr::Range,
        {"exp", "exp2", "expm1", "sinh", "cosh", "tanh", "asinh", "atan", "erf", "erfc", "hypot",
         "fdim", "ldexp", "scalbn", "cabs"}},
       {Expr::Domain | Expr::Range,
-       {"sin", "tan", "asin", "atan2", "atanh", "log", "log2", "log10", "log1p", "pow", "tgamma",
-        "fma", "carg", "cexp", "csqrt", "clog", "cpow"}}};
+       {"atan2", "atanh", "log", "log2", "log10", "log1p", "pow", "tgamma", "carg", "cexp", "csqrt",
+        "clog", "cpow"}}};
   for (const StringRef stem :
        {name, name.ends_with("f") || name.ends_with("l") ? name.drop_back() : name})
     for (const auto &[values, names] : groups)
@@ -133,6 +134,18 @@ std::optional<Value> Executor::callComplex(const CallExpr &call, const std::stri
       makeCall("std::" + name, types_.modelOf(call.getType()), {scalar(operand)}, *errnoValues));
 }
 
+Value Executor::extremeOf(const Value &list, bool isLeast) {
+  ExprPtr best = scalarOf(list.parts.at(0));
+  for (const Value &part : llvm::drop_begin(list.parts)) {
+    constexpr int largest = 24;
+    if (nodeCount(best) > largest && !isIndexLike(best))
+      best = saved(isLeast ? "least" : "greatest", best);
+    const ExprPtr next = scalarOf(part);
+    best = choice(makeBinary("<", isLeast ? next : best, isLeast ? best : next), next, best);
+  }
+  return Value::of(best);
+}
+
 std::optional<Value> Executor::callLibrary(const CallExpr &call, const FunctionDecl &callee,
                                            const clang::Expr *object, Arguments arguments) {
   if (auto value = callBuiltin(call, callee))
@@ -154,6 +167,10 @@ std::optional<Value> Executor::callLibrary(const CallExpr &call, const FunctionD
   const Arguments others = object || !subject ? arguments : arguments.drop_front();
   if (!subject || !(object || callee.isInStdNamespace()))
     return {};
+  if (const auto *list = dyn_cast<CXXStdInitializerListExpr>(subject->IgnoreImplicit());
+      list && others.empty() && types_.modelOf(call.getType()).bytes >= 4 &&
+      (name == "min" || name == "max"))
+    return extremeOf(rvalue(list->getSubExpr()), name == "min");
   const bool isArrow = object && object->getType()->isPointerType();
   const QualType type = isArrow ? object->getType()->getPointeeType() : subject->getType();
   if (isStdComplex(type) && others.empty())
@@ -164,7 +181,9 @@ std::optional<Value> Executor::callLibrary(const CallExpr &call, const FunctionD
     throw Refusal("a `std::vector<bool>` packs its elements into shared words; use "
                   "`std::vector<char>`");
   if (containerOf(type) != Container::None && (object || name == "swap")) {
-    const Place container = isArrow ? targetOf(evaluate(object)) : locate(subject);
+    Place container = isArrow ? targetOf(evaluate(object)) : locate(subject);
+    if (containerOf(type) == Container::Span)
+      container = targetOf(load(container));
     if (auto value = callContainer(name, container, others))
       return value;
     refuseConstruct();

@@ -56,7 +56,26 @@ ExprPtr Executor::evaluateLoopTest(const clang::Expr *test) {
   return holds;
 }
 
+void Executor::foreseeRunners(const Stmt *statement, std::set<int> &carried) {
+  std::vector<const Decl *> declared;
+  containsNode(statement, [&](const Stmt *node) {
+    if (const auto *declarations = dyn_cast<DeclStmt>(node))
+      llvm::append_range(declared, declarations->decls());
+    const auto *reference = dyn_cast_or_null<DeclRefExpr>(assignedBy(*node));
+    const auto *variable = reference ? dyn_cast<VarDecl>(reference->getDecl()) : nullptr;
+    if (variable && variable->hasLocalStorage() &&
+        !reference->refersToEnclosingVariableOrCapture() &&
+        (!isa<ParmVarDecl>(variable) || variable->getDeclContext() == frames_.back().function) &&
+        variable->getType()->isScalarType() && !llvm::is_contained(declared, variable)) {
+      around_.noteName(*reference);
+      carried.insert(slotAt(placeOf(*variable)));
+    }
+    return false;
+  });
+}
+
 void Executor::startRunners(OpenLoop &loop) {
+  bool isStale = false;
   for (const int id : lessons_.carried[loop.id]) {
     if (lessons_.stored.contains(id))
       continue;
@@ -65,15 +84,24 @@ void Executor::startRunners(OpenLoop &loop) {
     Runner runner{.placeholder = newPlaceholder(id),
                   .isPointer = isPointerLike(slot.type),
                   .entry = runningPart(entry, entry)};
+    if (slot.outer && !state_.values.contains(id))
+      runner.likelyEntry = around_.usage.likelyStart(*slot.outer);
     const Type type = runner.isPointer ? offsetType() : types_.modelOf(slot.type);
-    if (!type.isInteger())
-      learn(lessons_.stored, id);
-    const ExprPtr placeholder = makeIndex(Poly::variable(runner.placeholder), type);
+    if (!type.isInteger()) {
+      lessons_.stored.insert(id);
+      isStale = true;
+    }
+    const bool isModular = type == Type::integer(8, false);
+    runner.symbol = makeCast(
+        type, makeIndex(Poly::variable(runner.placeholder), isModular ? offsetType() : type));
     state_.values[id] = runner.isPointer && !runner.entry ? Value{Value::Lost}
-                                                          : withRunningPart(entry, placeholder);
+                                                          : withRunningPart(entry, runner.symbol);
+    assigned_.insert(id);
     loop.slots.push_back(id);
     loop.iteration.runners.push_back(runner);
   }
+  if (isStale)
+    throw Restart{};
 }
 
 void Executor::executeLoop(const LoopParts &parts) {
@@ -82,21 +110,32 @@ void Executor::executeLoop(const LoopParts &parts) {
   if (isInLoopTest_)
     throw Refusal("a loop's condition runs another loop; compute the bound above the nest");
   const std::string name = draft_.newName(Draft::Counter, parts.identifier);
-  draft_.loops.push_back({{.name = name, .where = occasion().where}});
+  draft_.loops.push_back({.loop = {.name = name, .where = occasion().where}, .id = site()});
   OpenLoop &loop = open_.emplace_back(OpenLoop{.id = site(), .pathLength = state_.path.size()});
   loop.iteration = {.loop = name,
                     .outside = context(),
+                    .countsFromZero = lessons_.countedFromZero.contains(loop.id),
                     .quoted =
                         around_.quote((parts.test ? parts.test : parts.loop)->getSourceRange())};
 
+  // This only saves runs: assignSlot finds whatever else the loop changes.
+  foreseeRunners(parts.step, lessons_.carried[loop.id]);
+  if (parts.body.size() == 1)
+    foreseeRunners(parts.body[0], lessons_.carried[loop.id]);
+
   // The first evaluation shows which pointers in the condition are valid outside the loop.
   const State entry = state_;
+  loop.startsWithPointer =
+      llvm::any_of(llvm::make_second_range(entry.values),
+                   [](const Value &value) { return value.kind == Value::Pointer; });
   evaluateLoopTest(parts.test);
   state_ = entry;
   startRunners(loop);
   loop.iteration.tests = {evaluateLoopTest(parts.test)};
-  if (!isIndexLike(loop.iteration.tests[0]))
-    countLoop(draft_, loop.iteration);
+  if (readsMemory(loop.iteration.tests[0]))
+    throw Refusal(
+        "the loop's condition " + loop.iteration.quoted +
+        " reads a value that may change during the nest, so the number of iterations is not known");
   const State tested = state_;
 
   loops_.push_back(name);
@@ -135,9 +174,7 @@ void Executor::finishRunners(OpenLoop &loop, const State &entry, const State &te
       continue;
     // What the condition or a `break` leaves has no statement yet. Otherwise one statement after
     // the loop is tidier, but must not write what another thread may read and the loop would not.
-    const bool changesOnLeaving = !runner.tested || runner.tested->kind != Expr::Index ||
-                                  !loop.broken.empty() ||
-                                  runner.tested->index.asVariable() != runner.placeholder;
+    const bool changesOnLeaving = runner.tested != runner.symbol || !loop.broken.empty();
     if (changesOnLeaving || (isKnown && (runner.isCounter || !around_.usage.of(*outer).isExposed)))
       handOverAfter(loop, id);
   }
@@ -164,13 +201,10 @@ void Executor::handOverAfter(const OpenLoop &loop, int slot) {
 }
 
 void Executor::swapArrays(const Place &a, const Place &b) {
-  if (loops_.size() != 1 || !state_.path.empty())
+  if (loops_.size() != 1 || !state_.path.empty() || around_.nest.size() > 1)
     throw Refusal("buffers may be swapped only at the very end of the outermost loop's body");
-  for (const auto &[id, value] : state_.values)
-    if (value.kind == Value::Pointer && slots_.at(id).openLoops == 0 &&
-        !value.place.key().starts_with(slots_.at(id).outer ? placeOf(*slots_.at(id).outer).key()
-                                                           : "none"))
-      throw Refusal("`" + slots_.at(id).name + "` may point into a buffer that is swapped");
+  if (open_.front().startsWithPointer)
+    throw Refusal("a pointer that the loop starts with may lead into a buffer that is swapped");
   const auto arrays = memory_.swap(a, b, context());
   draft_.loop(loops_[0]).loop.swaps.push_back(arrays);
 }
@@ -182,8 +216,7 @@ void Executor::findSwaps(OpenLoop &loop, const State &entry) {
     const Value value = valueIn(state_, loop.slots[taker]);
     if (!slot.outer || entry.values.contains(loop.slots[giver]) || value.kind != Value::Pointer)
       return false;
-    const ExprPtr start =
-        makeIndex(Poly::variable(loop.iteration.runners[giver].placeholder), offsetType());
+    const ExprPtr &start = loop.iteration.runners[giver].symbol;
     return loop.iteration.runners[giver].isPointer &&
            value.place.key() == placeOf(*slot.outer).first(Step::Through).withOffset(start).key();
   };

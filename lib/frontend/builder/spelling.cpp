@@ -61,8 +61,9 @@ private:
     result_.name = variable->getNameAsString();
     result_.declarations.push_back(variable);
     const bool isConstant = variable->getType().isConstant(around_.ast);
-    const bool isShared = around_.usage.of(*variable).isExposed ||
-                          (isWrittenInside_ && variable->getType()->isRecordType());
+    const bool isShared =
+        around_.usage.of(*variable).isExposed ||
+        (isWrittenInside_ && variable->getType()->getBaseElementTypeUnsafe()->isRecordType());
     if (isShared && !isConstant)
       enterObject();
   }

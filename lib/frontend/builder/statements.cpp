@@ -126,7 +126,8 @@ void Executor::executeIf(const IfStmt &statement) {
       return Value{};
     };
   };
-  branch(truth(statement.getCond()), arm(statement.getThen()), arm(statement.getElse()));
+  branch(decidedByBuild(truth(statement.getCond())), arm(statement.getThen()),
+         arm(statement.getElse()));
 }
 
 void Executor::executeReturn(const ReturnStmt &statement) {

@@ -81,6 +81,15 @@ bool Surroundings::isInSystemHeader(const Decl &declaration) const {
   return location.isInvalid() || sources_.isInSystemHeader(location);
 }
 
+bool Surroundings::isFromIncluder(const Decl &declaration) const {
+  const FileID own = sources_.getFileID(sources_.getExpansionLoc(declaration.getLocation()));
+  SourceLocation at = sources_.getExpansionLoc(nest.front()->getBeginLoc());
+  while ((at = sources_.getIncludeLoc(sources_.getFileID(at))).isValid())
+    if (sources_.getFileID(at) == own)
+      return true;
+  return false;
+}
+
 Location Surroundings::placeOf(SourceLocation location) const {
   return renest::placeOf(sources_, location);
 }

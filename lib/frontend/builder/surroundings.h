@@ -36,6 +36,8 @@ public:
   bool isCxx() const;
   bool isInNest(clang::SourceLocation location) const;
   bool isInSystemHeader(const clang::Decl &declaration) const;
+  /// Whether it stands in a file that includes the nest's. Other such files declare it otherwise.
+  bool isFromIncluder(const clang::Decl &declaration) const;
   Location placeOf(clang::SourceLocation location) const;
   /// For a message: the start of the text, in backquotes.
   std::string quote(clang::SourceRange range) const;

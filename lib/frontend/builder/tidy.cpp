@@ -53,8 +53,10 @@ Names addInvariants(Region &region, const Draft &draft, const Names &used,
                                each.requirements.end());
     // Whatever reaches the innermost object has passed through the others.
     if (!each.needs.empty() && !valid.contains(each.needs.back())) {
-      region.invariants.back().reached = scopeOfProof(draft.proofs.at(each.needs.back()).context);
-      addNames(inProofs, *region.invariants.back().reached);
+      const Scope reached = scopeOfProof(draft.proofs.at(each.needs.back()).context);
+      if (!reached.domain.isTrue())
+        region.invariants.back().reached = reached;
+      addNames(inProofs, reached);
       valid.insert(each.needs.begin(), each.needs.end());
     }
   }

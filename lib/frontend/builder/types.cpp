@@ -177,7 +177,8 @@ bool Types::watch(const std::vector<const DeclaratorDecl *> &declarations,
                   const std::string &witness, QualType type) {
   Change change = Never;
   for (const DeclaratorDecl *declaration : declarations)
-    change = std::max(change, inspect(declaration->getTypeSourceInfo()));
+    change = std::max({change, inspect(declaration->getTypeSourceInfo()),
+                       around_.isFromIncluder(*declaration) ? Untested : Never});
   if (change == Untested)
     testTypeOf(witness, type);
   return change != Never;

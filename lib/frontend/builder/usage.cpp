@@ -1,8 +1,10 @@
 #include "frontend/builder/usage.h"
 
+#include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtCXX.h"
+#include "clang/Basic/SourceManager.h"
 
 namespace renest::builder {
 using namespace clang;
@@ -12,6 +14,11 @@ struct Effect {
   bool changes = false;
   bool exposes = false;
 };
+
+bool isNameOf(const Stmt *statement, const VarDecl &variable) {
+  const auto *reference = dyn_cast<DeclRefExpr>(statement);
+  return reference && reference->getDecl() == &variable;
+}
 
 bool callsStd(const Stmt *statement, std::initializer_list<llvm::StringRef> names) {
   const auto *call = dyn_cast<CallExpr>(statement);
@@ -41,12 +48,11 @@ Effect effectOf(const Statements &stack) {
     if (passesOn(parent, stack[at], at > 1 ? stack[at - 2] : nullptr))
       continue;
     const auto *binary = dyn_cast<BinaryOperator>(parent);
-    const auto *unary = dyn_cast<UnaryOperator>(parent);
+
     const auto *call = dyn_cast<CXXOperatorCallExpr>(parent);
     const auto *cast = dyn_cast<CastExpr>(parent);
     const auto *construction = dyn_cast<CXXConstructExpr>(parent);
-    const bool assigns = (binary && binary->isAssignmentOp()) ||
-                         (unary && unary->isIncrementDecrementOp()) || callsStd(parent, {"swap"}) ||
+    const bool assigns = assignedBy(*parent) || callsStd(parent, {"swap"}) ||
                          (call && call->getDirectCallee() && call->getDirectCallee()->isTrivial());
     effect.changes |= assigns;
     if (assigns || (binary && binary->isCommaOp())) {
@@ -83,10 +89,7 @@ private:
     bool onThrow = false;
   };
 
-  bool names(const Stmt *statement) const {
-    const auto *reference = dyn_cast<DeclRefExpr>(statement);
-    return reference && reference->getDecl() == &variable_;
-  }
+  bool names(const Stmt *statement) const { return isNameOf(statement, variable_); }
 
   bool mentions(const Stmt *statement) const {
     return containsNode(statement, [&](const Stmt *node) {
@@ -153,7 +156,7 @@ private:
     if (isa<BreakStmt, ContinueStmt>(statement))
       return cast<LoopControlStmt>(statement)->hasLabelTarget() ||
              (isa<BreakStmt>(statement) ? targets.onBreak : targets.onContinue);
-    if (isa<ReturnStmt>(statement))
+    if (isa<ReturnStmt, GotoStmt, IndirectGotoStmt>(statement))
       return mentions(statement) || targets.onThrow;
     if (const auto *declaration = dyn_cast<DeclStmt>(statement))
       return mentions(statement) ||
@@ -188,8 +191,20 @@ private:
 
 } // namespace
 
+const Stmt *assignedBy(const Stmt &statement) {
+  if (const auto *binary = dyn_cast<BinaryOperator>(&statement); binary && binary->isAssignmentOp())
+    return binary->getLHS()->IgnoreParens();
+  const auto *unary = dyn_cast<UnaryOperator>(&statement);
+  return unary && unary->isIncrementDecrementOp() ? unary->getSubExpr()->IgnoreParens() : nullptr;
+}
+
 Usage::Usage(const FunctionDecl &function, const Statements &nest)
     : function_(function), nest_(nest) {
+  const SourceManager &sources = function.getASTContext().getSourceManager();
+  const auto fileOf = [&](SourceLocation at) {
+    return sources.getFileID(sources.getExpansionLoc(at));
+  };
+  isFragment_ = fileOf(function.getBody()->getEndLoc()) != fileOf(nest.front()->getBeginLoc());
   Statements stack;
   if (const auto *constructor = dyn_cast<CXXConstructorDecl>(&function))
     for (const CXXCtorInitializer *initializer : constructor->inits())
@@ -221,11 +236,36 @@ void Usage::visit(const Stmt *statement, Statements &stack, bool isInNest) {
 Usage::Facts Usage::of(const VarDecl &variable) const {
   const auto found = facts_.find(variable.getCanonicalDecl());
   Facts facts = found == facts_.end() ? Facts{} : found->second;
-  facts.isExposed |= !variable.hasLocalStorage() || variable.getDeclContext() != &function_ ||
-                     variable.getType()->isReferenceType() || variable.hasAttr<CleanupAttr>() ||
-                     variable.isNRVOVariable() ||
-                     variable.getType().isDestructedType() != QualType::DK_none;
+  facts.isExposed |=
+      isFragment_ || !variable.hasLocalStorage() || variable.getDeclContext() != &function_ ||
+      variable.getType()->isReferenceType() || variable.hasAttr<CleanupAttr>() ||
+      variable.isNRVOVariable() || variable.getType().isDestructedType() != QualType::DK_none;
   return facts;
+}
+
+std::optional<int64_t> Usage::likelyStart(const VarDecl &variable) const {
+  const auto names = [&](const Stmt *node) { return isNameOf(node, variable); };
+  const auto *block =
+      ancestors_.size() < 2 ? nullptr : dyn_cast<CompoundStmt>(ancestors_.end()[-2]);
+  if (!block || !variable.getType()->isIntegerType())
+    return {};
+  const clang::Expr *value = nullptr;
+  for (const Stmt *statement : block->body()) {
+    if (statement == nest_.front())
+      break;
+    const auto *declaration = dyn_cast<DeclStmt>(statement);
+    const auto *assignment = dyn_cast<BinaryOperator>(statement);
+    if (assignment && assignment->getOpcode() == BO_Assign && names(assignment->getLHS()))
+      value = assignment->getRHS();
+    else if (containsNode(statement, names))
+      value = nullptr;
+    else if (declaration && llvm::is_contained(declaration->decls(), &variable))
+      value = variable.getInit();
+  }
+  const auto *literal = value ? dyn_cast<IntegerLiteral>(value->IgnoreParenImpCasts()) : nullptr;
+  if (!literal || literal->getLocation().isMacroID() || literal->getValue().getActiveBits() > 7)
+    return {};
+  return literal->getValue().getZExtValue();
 }
 
 bool Usage::isLiveAfter(const VarDecl &variable) const {

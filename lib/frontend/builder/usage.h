@@ -1,7 +1,9 @@
 // What the function around a nest does with its variables.
 #pragma once
 
+#include <cstdint>
 #include <map>
+#include <optional>
 #include <vector>
 
 namespace clang {
@@ -31,6 +33,8 @@ public:
   Facts of(const clang::VarDecl &variable) const;
   /// False only if nothing can read the value that the nest leaves in it.
   bool isLiveAfter(const clang::VarDecl &variable) const;
+  /// The literal that it is set to just above the nest. Only a guess, for a guard to test.
+  std::optional<int64_t> likelyStart(const clang::VarDecl &variable) const;
   /// From the function's body down to the nest's first statement.
   const Statements &ancestors() const { return ancestors_; }
 
@@ -39,9 +43,14 @@ private:
 
   const clang::FunctionDecl &function_;
   const Statements &nest_;
+  /// The nest is included into a function, so other functions may include it too.
+  bool isFragment_ = false;
   Statements ancestors_;
   std::map<const clang::ValueDecl *, Facts> facts_;
 };
+
+/// What a built-in assignment or increment changes; null for any other statement.
+const clang::Stmt *assignedBy(const clang::Stmt &statement);
 
 /// Whether the statement or any part of it satisfies the test.
 template <typename Node, typename Test>

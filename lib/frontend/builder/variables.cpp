@@ -13,8 +13,8 @@ bool isClosure(QualType type) {
 }
 
 bool isAggregate(QualType type) {
-  return type->isArrayType() ||
-         (type->isRecordType() && !isNumber(type) && !isPointerLike(type) && !isClosure(type));
+  return type->isArrayType() || (type->isRecordType() && !isNumber(type) && !isPointerLike(type) &&
+                                 !isClosure(type) && containerOf(type) != Container::Span);
 }
 
 bool isLocalArray(const Place &place) { return place.local != 0 && extentOf(place.rootType); }
@@ -199,6 +199,7 @@ void Executor::assignSlot(int id, Value value) {
   // This also tests the variable's type.
   valueIn({}, id);
   state_.values[id] = value;
+  assigned_.insert(id);
   if (slot.outer && value.scalar)
     handOver(id);
   else if (slot.outer)
@@ -240,6 +241,9 @@ Value Executor::load(const Place &place) {
     types_.modelOf(type);
   if (isClosure(type) && place.local == 0)
     return {.kind = Value::Closure, .captures = std::make_shared<Bindings>(capturesOf(place))};
+  // The nest cannot change a span, so a copy of one is as good as a pointer to it.
+  if (containerOf(type) == Container::Span && place.local == 0)
+    return Value::at(place);
   if (isAggregate(type)) {
     Value whole{Value::Aggregate};
     for (const Place &part : partsOf(place))
@@ -283,6 +287,10 @@ void Executor::store(const Place &place, const Value &value) {
   const int slot = slotAt(place);
   const Value converted =
       value.scalar ? Value::of(convert(types_.modelOf(place.type()), value.scalar)) : value;
+  // A variable that has had no value yet can become a stored one in this very run.
+  if (place.local != 0 && slot != 0 && !assigned_.contains(slot) && converted.scalar &&
+      needsStatement(slots_.at(slot), converted.scalar))
+    lessons_.stored.insert(slot);
   if (slot != 0 && !lessons_.stored.contains(slot))
     return assignSlot(slot, converted);
   if (!value.scalar)
