@@ -32,6 +32,16 @@ bool needsPair(const std::string &steps, const Nest &first, const Nest &pair) {
   });
 }
 
+/// Planning every two neighbouring loops together would cost much and gain little.
+bool isShallowPair(const Nest &nest) {
+  std::set<std::string> deep;
+  if (!nest.versions.empty())
+    for (const Statement &statement : nest.versions.front().statements)
+      if (statement.scope.loops.size() > 1)
+        deep.insert(statement.scope.loops.front());
+  return nest.site.isSequence && deep.size() < 2;
+}
+
 class Rewriter {
 public:
   Rewriter(const Target &target, const Options &options, const Optimizer &optimizer)
@@ -64,7 +74,8 @@ private:
         record(nest, {.refusal = Refusal("`renest: off` covers it")});
     } else if (recipe && !nest.site.isSequence) {
       follow(*recipe, nest);
-    } else if (!recipe && !outline.directiveInside(span) && !blockInside(span)) {
+    } else if (!recipe && !isShallowPair(nest) && !outline.directiveInside(span) &&
+               !blockInside(span)) {
       plan(nest);
     }
   }

@@ -185,20 +185,25 @@ TEST_F(Run, GoesInwardOnlyIfTheOptimizerSaysSo) {
   }
 }
 
-TEST_F(Run, PlansAPairFirstAndDoesNotReportDecliningIt) {
+TEST_F(Run, PlansAPairOfDeepNestsFirstAndDoesNotReportDecliningIt) {
   folder.write("a.c", twoNests);
+  go({.mode = Mode::Check});
+  EXPECT_THAT(asked, ElementsAre("i", "i"));
+
+  edit("a[i] += 1", "for (int j = 0; j < n; j++) a[j] += 1");
+  edit("b[i] +=", "for (int k = 0; k < n; k++) b[k] +=");
   go();
-  EXPECT_THAT(asked, ElementsAre("ii#2"));
+  EXPECT_THAT(asked, ElementsAre("iji#2k"));
   EXPECT_EQ(go({.mode = Mode::Check}), Done);
   edit("+= a[i];\n", "+= a[i];\n  a[0] = 0;\n");
   EXPECT_EQ(go({.mode = Mode::CheckStale}), CheckFailed);
 
   answer = [](const std::string &loops, const OptimizeRequest &request) {
-    return loops == "i" ? accept(loops, request)
-                        : Outcome{.refusal = Refusal("apart"), .next = Next::OfferInner};
+    return loops.size() == 2 ? accept(loops, request)
+                             : Outcome{.refusal = Refusal("apart"), .next = Next::OfferInner};
   };
   EXPECT_EQ(go(), Done);
-  EXPECT_THAT(asked, ElementsAre("ii#2", "i", "i"));
+  EXPECT_THAT(asked, ElementsAre("iji#2k", "ij", "ik"));
   EXPECT_THAT(messages, Not(HasSubstr("apart")));
   EXPECT_THAT(text(), Not(HasSubstr(": end")));
 }
