@@ -24,6 +24,7 @@ ParseRequest requestWithoutBlocks(const Compilation &unit) {
 Parsed parse(const Compilation &unit) {
   ParseRequest request = requestWithoutBlocks(unit);
   request.wantsFile = [&](const std::string &path) { return request.overlays.contains(path); };
+  request.offersEveryPair = true;
   Parsed parsed;
   try {
     parsed.result = findNests(request, [&](const Nest &nest) {

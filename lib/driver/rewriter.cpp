@@ -111,7 +111,7 @@ private:
       } catch (const UserError &) {
         const bool namesRefusedPair = pair && pair->refusal &&
                                       recipe.steps.find("fuse") != std::string::npos &&
-                                      recipe.steps.find("#") != std::string::npos;
+                                      recipe.steps.find('#') != std::string::npos;
         if (!pair || !(namesRefusedPair || needsPair(recipe.steps, nest, *pair)))
           throw;
         apply(recipe.steps, *pair);

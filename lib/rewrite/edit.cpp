@@ -50,7 +50,8 @@ std::vector<Change> changesOf(std::string_view text, const Lines &old, const Edi
     do {
       lines.end = lineOf(edit->span.end) + 1;
       within.push_back({{edit->span.begin - base, edit->span.end - base}, edit->text});
-    } while (++edit != edits.end() && lineOf(edit->span.begin) < lines.end);
+      ++edit;
+    } while (edit != edits.end() && lineOf(edit->span.begin) < lines.end);
     const size_t end = lines.end < old.size() ? startOf(old[lines.end]) : text.size();
     Change change = changeOf(old, lines, applyEdits(ByteRange{base, end}.of(text), within));
     if (change.removed.begin != change.removed.end || !change.added.empty())
@@ -135,7 +136,8 @@ std::string unifiedDiff(const std::string &path, std::string_view text, const Ed
         body += patchLine('+', fresh);
       added += change->added.size();
       removed += change->removed.end - change->removed.begin;
-    } while (++change != changes.end() && change->removed.begin <= line + 2 * context);
+      ++change;
+    } while (change != changes.end() && change->removed.begin <= line + 2 * context);
     copyUpTo(std::min(line + context, old.size()), ' ');
     patch += "@@ -" + hunkRange(first, line - first) + " +" +
              hunkRange(first + addedSoFar - removedSoFar, line - first + added - removed) +

@@ -68,8 +68,8 @@ public:
 
   ByteRange read(std::string_view lastWords) const {
     size_t first = marker;
-    while (first > 0 && tokens[first - 1].inDirective && !tokens[--first].opensDirective)
-      ;
+    while (first > 0 && tokens[first - 1].inDirective && !tokens[first].opensDirective)
+      --first;
     if (directiveAt(tokens, first) != "if" || !tokens[first].startsLine)
       fail("the `#if` above its marker is missing");
     const std::optional<size_t> end = endOfWords(tokens, matchingEndif() + 2, lastWords);

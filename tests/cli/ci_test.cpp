@@ -37,12 +37,12 @@ TEST_F(Ci, TakesACMakeProjectFromAdoptionToALaterEdit) {
   outputOf({"cmake", "-G", "Ninja", "-B", "build"});
 
   EXPECT_THAT(renest({"--check", "."}),
-              AllOf(ExitsWith(1, "matmul.c:2:3: warning: this nest could be faster"),
-                    ExitsWith(1, "run: renest -i matmul.c\n")));
+              AllOf(exitsWith(1, "matmul.c:2:3: warning: this nest could be faster"),
+                    exitsWith(1, "run: renest -i matmul.c\n")));
   write("renest.patch", printed({"--diff", "."}));
   EXPECT_EQ(outputOf({"git", "status", "--porcelain"}), "");
   outputOf({"git", "apply", "renest.patch"});
-  EXPECT_THAT(renest({"--check", "."}), ExitsWith(0, "1 block kept"));
+  EXPECT_THAT(renest({"--check", "."}), exitsWith(0, "1 block kept"));
 
   for (const char *style :
        {"--style=GNU",
@@ -51,15 +51,15 @@ TEST_F(Ci, TakesACMakeProjectFromAdoptionToALaterEdit) {
     const std::string before = read("matmul.c");
     outputOf({"clang-format-22", "-i", style, "matmul.c"});
     EXPECT_NE(read("matmul.c"), before);
-    EXPECT_THAT(renest({"--check", "."}), ExitsWith(0, "1 block kept")) << read("matmul.c");
+    EXPECT_THAT(renest({"--check", "."}), exitsWith(0, "1 block kept")) << read("matmul.c");
   }
 
   const std::string text = read("matmul.c");
   write("matmul.c", std::string(text).replace(text.rfind("+="), 2, "-="));
-  EXPECT_THAT(renest({"--check", "."}), ExitsWith(1, "is stale"));
-  EXPECT_THAT(renest({"--check-stale", "."}), ExitsWith(1, "is stale"));
+  EXPECT_THAT(renest({"--check", "."}), exitsWith(1, "is stale"));
+  EXPECT_THAT(renest({"--check-stale", "."}), exitsWith(1, "is stale"));
   printed({"-i", "."});
-  EXPECT_THAT(renest({"--check", "."}), ExitsWith(0, "1 block kept"));
+  EXPECT_THAT(renest({"--check", "."}), exitsWith(0, "1 block kept"));
 
   outputOf({"cmake", "--build", "build"});
   write("plain.c", replaced(matmul, "+=", "-="));
@@ -70,7 +70,7 @@ TEST_F(Ci, NamesACommandThatMendsAnEditedBlock) {
   const std::string name = "it's $mine.c";
   write(name, replaced(printed({"matmul.c"}), "RENEST_OFF", "MINE"));
   const Finished finished = renest({"--check-stale", "--quiet", name, "--", "-DTEXT=\"a b\""});
-  ASSERT_THAT(finished, ExitsWith(1, "edited by hand"));
+  ASSERT_THAT(finished, exitsWith(1, "edited by hand"));
   const std::string arguments = finished.err.substr(finished.err.find("run: renest") + 11);
   outputOf({"sh", "-c", "\"$0\"" + arguments, renestProgram()});
   EXPECT_EQ(read(name), printed({"matmul.c"}));
@@ -80,7 +80,7 @@ TEST_F(Ci, LimitsARunToWhatABranchTouched) {
   write("two.c", matmul + replaced(matmul, "matmul", "second"));
   commit();
   outputOf({"git", "branch", "base"});
-  EXPECT_THAT(renest({"--check", "--changed-since", "base", "."}), ExitsWith(0, "nothing to do"));
+  EXPECT_THAT(renest({"--check", "--changed-since", "base", "."}), exitsWith(0, "nothing to do"));
   write("two.c", matmul + replaced(replaced(matmul, "matmul", "second"), "+=", "-="));
   commit();
   write("new file.c", matmul);
@@ -88,7 +88,7 @@ TEST_F(Ci, LimitsARunToWhatABranchTouched) {
   EXPECT_EQ(read("matmul.c"), matmul);
   EXPECT_TRUE(read("two.c").starts_with(matmul));
   EXPECT_EQ(blocksIn("two.c") + blocksIn("new file.c"), 2U);
-  EXPECT_THAT(renest({"--check", "--changed-since", "nowhere", "."}), ExitsWith(2, "nowhere"));
+  EXPECT_THAT(renest({"--check", "--changed-since", "nowhere", "."}), exitsWith(2, "nowhere"));
 }
 
 TEST_F(Ci, ReportsLoopsStatementsDependencesAndTheRecipe) {

@@ -13,7 +13,7 @@ TEST_F(File, GivesTheSameTextInEveryMode) {
   EXPECT_EQ(read("matmul.c"), matmul);
   EXPECT_EQ(printed({"matmul.c", "-o", "out.c"}), "");
   EXPECT_EQ(read("out.c"), text);
-  EXPECT_THAT(renest({"-i", "matmul.c"}), ExitsWith(0, "renest --check-stale"));
+  EXPECT_THAT(renest({"-i", "matmul.c"}), exitsWith(0, "renest --check-stale"));
   EXPECT_EQ(read("matmul.c"), text);
   EXPECT_EQ(printed({"--diff", "matmul.c"}), "");
   EXPECT_EQ(printed({"--revert", "matmul.c"}), matmul);
@@ -22,7 +22,7 @@ TEST_F(File, GivesTheSameTextInEveryMode) {
 TEST_F(File, TakesFlagsAfterTheSeparator) {
   write("a.c", "#include \"type.h\"\n" + replaced(matmul, "int n", "SIZE n"));
   write("include/type.h", "#define SIZE TYPE\n");
-  EXPECT_THAT(renest({"a.c"}), ExitsWith(2, "'type.h' file not found"));
+  EXPECT_THAT(renest({"a.c"}), exitsWith(2, "'type.h' file not found"));
   EXPECT_THAT(printed({"a.c", "--", "-Iinclude", "-DTYPE=int"}), HasSubstr(": generated"));
 }
 
@@ -32,7 +32,7 @@ TEST_F(File, StaysC89) {
   printed({"-i", "--ignore-cost", "a.c", "--", "-std=c89"});
   EXPECT_EQ(blocksIn("a.c"), 1U);
   EXPECT_THAT(run({"gcc", "-std=c89", "-pedantic-errors", "-fsyntax-only", "a.c"}),
-              ExitsWith(0, ""));
+              exitsWith(0, ""));
 }
 
 TEST_F(File, ThatIsBadIsAnErrorAndNothingIsWritten) {
@@ -44,18 +44,18 @@ TEST_F(File, ThatIsBadIsAnErrorAndNothingIsWritten) {
         {"broken.c", "broken.c:1:11: error: expected"},
         {"damaged.c", "damaged.c:3:3: error: this generated block is damaged"},
         {"wide.c", "UTF-16"}}) {
-    EXPECT_THAT(renest({name, "-o", "out.c"}), ExitsWith(2, message));
+    EXPECT_THAT(renest({name, "-o", "out.c"}), exitsWith(2, message));
     EXPECT_FALSE(has("out.c"));
   }
-  EXPECT_THAT(renest({"-i", "--revert", "damaged.c"}), ExitsWith(2, "damaged"));
-  EXPECT_THAT(renest({"matmul.c", "-o", "no/out.c"}), ExitsWith(2, "cannot write `no/out.c`"));
+  EXPECT_THAT(renest({"-i", "--revert", "damaged.c"}), exitsWith(2, "damaged"));
+  EXPECT_THAT(renest({"matmul.c", "-o", "no/out.c"}), exitsWith(2, "cannot write `no/out.c`"));
 }
 
 TEST_F(File, HasClangsErrorsAtItsRealLinesAndRevertsWithoutParsing) {
   const std::string text = printed({"matmul.c"});
   write("a.c", text + "oops\n");
   EXPECT_THAT(renest({"a.c"}),
-              ExitsWith(2, "a.c:" + std::to_string(countOf(text, "\n") + 1) + ":"));
+              exitsWith(2, "a.c:" + std::to_string(countOf(text, "\n") + 1) + ":"));
   EXPECT_EQ(printed({"--revert", "a.c"}), matmul + "oops\n");
 }
 
@@ -83,7 +83,7 @@ TEST_F(File, RejectsAMalformedCommand) {
            {{"matmul.c", "--export-fixes", "matmul.c"}, "would be overwritten"},
            {{"matmul.c", "-p", "nowhere"}, "cannot read `nowhere`"},
            {{"."}, "use -i, --diff, --check or --report"}})
-    EXPECT_THAT(renest(arguments), ExitsWith(2, message));
+    EXPECT_THAT(renest(arguments), exitsWith(2, message));
   EXPECT_EQ(read("matmul.c"), matmul);
 }
 
@@ -103,7 +103,7 @@ TEST_F(File, KeepsItsPermissionsAndLinksAndIsNotTouchedInVain) {
 TEST_F(File, StaysWholeIfThereIsNoRoomToWriteIt) {
   const Finished finished =
       run({"sh", "-c", "ulimit -f 1; \"$0\" -q -i matmul.c", renestProgram()});
-  EXPECT_THAT(finished, ExitsWith(2, "cannot write `matmul.c`"));
+  EXPECT_THAT(finished, exitsWith(2, "cannot write `matmul.c`"));
   EXPECT_EQ(read("matmul.c"), matmul);
   EXPECT_EQ(outputOf({"ls", "-A"}), "matmul.c\n");
 }
@@ -117,7 +117,7 @@ TEST_F(File, IsRewrittenForABuild) {
   EXPECT_THAT(read("out.d"),
               ContainsRegex("^out.c:.*/.renest.yaml.*/my\\\\ src/a.c.*/my\\\\ src/size.h"));
   EXPECT_THAT(run({"gcc", "-Imy src", "-fsyntax-only", "out.c"}),
-              ExitsWith(0, "my src/a.c:8:2: warning"));
+              exitsWith(0, "my src/a.c:8:2: warning"));
 }
 
 TEST_F(File, TakesARecipeFromAFlagOrADirective) {
@@ -144,7 +144,7 @@ TEST_F(File, RejectsStepsOrFiltersThatFitNothing) {
            {{"matmul.c", "--lines", "5:6"}, "no selected `for` loop starts in lines 5 to 6"},
            {{"stray.c"}, "stray.c:1:1: error: this `renest:` directive does not stand"},
            {{"trailing.c"}, "needs a line of its own"}})
-    EXPECT_THAT(renest(arguments + Command{"-o", "out.c"}), ExitsWith(2, message));
+    EXPECT_THAT(renest(arguments + Command{"-o", "out.c"}), exitsWith(2, message));
   EXPECT_FALSE(has("out.c"));
 }
 

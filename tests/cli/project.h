@@ -49,7 +49,7 @@ inline size_t countOf(const std::string &text, const std::string &part) {
   return count;
 }
 
-MATCHER_P2(ExitsWith, status, message, "") {
+MATCHER_P2(exitsWith, status, message, "") {
   return arg.status == status && arg.err.find(message) != std::string::npos;
 }
 

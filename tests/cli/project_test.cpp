@@ -31,7 +31,7 @@ TEST_F(Tree, GoesOnPastAFileThatFails) {
   write("out/CMakeCache.txt", "");
   write("out/a.c", matmul);
   const Finished finished = renest({"-i", "."});
-  EXPECT_THAT(finished, ExitsWith(2, "renest: 3 files: 1 nest rewritten, 1 file failed"));
+  EXPECT_THAT(finished, exitsWith(2, "renest: 3 files: 1 nest rewritten, 1 file failed"));
   EXPECT_EQ(blocksIn("matmul.c"), 1U);
   EXPECT_EQ(blocksIn("a_broken.c") + blocksIn(".hidden/a.c") + blocksIn("out/a.c"), 0U);
 }
@@ -44,16 +44,16 @@ TEST_F(Tree, TakesFlagsFromADatabase) {
   writeDatabase({{"matmul.c", "ccache gcc @flags.rsp -fno-tree-pre -Werror -MD -MF a.d -o a.o"},
                  {"deleted.c", "gcc -DSIZE=int"}});
   EXPECT_THAT(renest({"--check", "."}),
-              ExitsWith(1, "1 nest could be faster, 2 files that no compile command reads"));
+              exitsWith(1, "1 nest could be faster, 2 files that no compile command reads"));
   EXPECT_THAT(printed({"inferred.c"}), HasSubstr(": generated"));
-  EXPECT_THAT(renest({"--check", "matmul.c", "--"}), ExitsWith(2, "SIZE"));
+  EXPECT_THAT(renest({"--check", "matmul.c", "--"}), exitsWith(2, "SIZE"));
   std::filesystem::rename(path() / "build/compile_commands.json", path() / "build/other.json");
   EXPECT_THAT(renest({"--check", "matmul.c", "-p", "build/other.json"}),
-              ExitsWith(1, "run: renest -i --database=build/other.json matmul.c"));
+              exitsWith(1, "run: renest -i --database=build/other.json matmul.c"));
   EXPECT_EQ(outputOf({"ls", "build"}), "flags.rsp\nother.json\n");
   write("compile_commands.json", "{");
   EXPECT_THAT(renest({"--check", "."}),
-              ExitsWith(2, "`compile_commands.json` is not a compilation database"));
+              exitsWith(2, "`compile_commands.json` is not a compilation database"));
 }
 
 TEST_F(Tree, RewritesAHeaderOnceForAllThatIncludeIt) {
@@ -70,13 +70,13 @@ TEST_F(Tree, RewritesAHeaderOnceForAllThatIncludeIt) {
   printed({"-i", "src"});
   EXPECT_EQ(blocksIn("src/body.h"), 1U);
   EXPECT_EQ(compileAndRun(*this, "main.c", Compiler::Gcc, rest), expected);
-  EXPECT_THAT(renest({"--check", "src/body.h"}), ExitsWith(0, "1 block kept"));
+  EXPECT_THAT(renest({"--check", "src/body.h"}), exitsWith(0, "1 block kept"));
 }
 
 TEST_F(Tree, LeavesAHeaderIfAFileThatIncludesItFails) {
   writeSharedBody();
   write("src/float.c", read("src/float.c") + "oops\n");
-  EXPECT_THAT(renest({"-i", "src"}), ExitsWith(2, "because `src/float.c`"));
+  EXPECT_THAT(renest({"-i", "src"}), exitsWith(2, "because `src/float.c`"));
   EXPECT_EQ(blocksIn("src/body.h"), 0U);
 }
 
@@ -120,7 +120,7 @@ TEST_F(Tree, FollowsTheNearestConfiguration) {
   write(".renest.yaml", "recipe: {}\n");
   EXPECT_THAT(
       renest({"matmul.c"}),
-      ExitsWith(2, ".renest.yaml:1:1: error: unknown key `recipe`; did you mean `recipes`?"));
+      exitsWith(2, ".renest.yaml:1:1: error: unknown key `recipe`; did you mean `recipes`?"));
 }
 
 TEST_F(Tree, PrintsAPatchForFilesAsPeopleSaveThem) {

@@ -22,7 +22,7 @@ TEST(Diff, ShowsOnlyTheLinesThatDiffer) {
 }
 
 TEST(Diff, IsAppliedByGitAndPatch) {
-  std::mt19937 random(1);
+  std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): a failure must repeat
   const auto someText = [&](size_t pieces, const std::string &lineBreak) {
     std::string text;
     while (pieces-- > 0)
