@@ -46,6 +46,15 @@ const Invariant *Region::findInvariant(const std::string &name) const {
   return findNamed(invariants, name);
 }
 
+std::string Region::freshName(const std::string &name) const {
+  for (int number = 2;; ++number) {
+    std::string fresh = identifierOf(name) + "#" + std::to_string(number);
+    if (findArray(fresh) == nullptr && findLoop(fresh) == nullptr &&
+        findInvariant(fresh) == nullptr)
+      return fresh;
+  }
+}
+
 std::string Region::str() const {
   std::string text;
   for (const std::string &test : staticTests)

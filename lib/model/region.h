@@ -25,6 +25,11 @@ struct Loop {
   /// Pairs of arrays that trade places at the very end of each iteration. Only an outermost loop
   /// has them, and the arrays' `swappedText` is set.
   std::vector<std::pair<std::string, std::string>> swaps;
+  /// With swaps, the counter's first and last values.
+  Poly first;
+  Poly last;
+  /// Set by `unswap`: the statements no longer see the swaps, and this many are owed at the end.
+  std::optional<Poly> swapsOwed;
   Location where;
 };
 
@@ -147,6 +152,8 @@ struct Region {
   const Loop *findLoop(const std::string &name) const;
   const Invariant *findInvariant(const std::string &name) const;
   const Array *findArray(const std::string &name) const;
+  /// `name#2`, or the first such name that is free.
+  std::string freshName(const std::string &name) const;
   /// Readable text, one line for each part, for tests and reports of bugs.
   std::string str() const;
 };

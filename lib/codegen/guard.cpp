@@ -1,0 +1,287 @@
+#include "codegen/guard.h"
+
+#include "codegen/overlap.h"
+#include "support/text.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace renest {
+namespace {
+
+/// With fewer iterations than this in its vector or innermost loop, a nest is best as it is.
+constexpr int64_t smallestExtent = 24;
+
+/// The sizes for which a statement sees `count` values of one counter.
+Set spans(const Statement &statement, const std::string &counter, int64_t count) {
+  const Poly value = Poly::variable(counter);
+  const Condition &domain = statement.scope.domain;
+  return Set(domain && primed(domain) && atLeast(primed(value), value + count - 1))
+      .keeping({})
+      .hull();
+}
+
+Set sizesThatPay(const CheckedSchedule &schedule, SizeTest sizeTest) {
+  const std::vector<Statement> &statements = schedule.program().region.statements;
+  std::vector<Placed> pieces = piecesIn(schedule.tree());
+  std::erase_if(pieces, [](const Placed &placed) { return placed.piece->counters.empty(); });
+  const auto weight = [&](const Placed &placed) {
+    return std::tuple(placed.piece->counters.size(), placed.loops.size(),
+                      operationsIn(placed.piece->statement));
+  };
+  std::erase_if(pieces, [&](const Placed &placed) {
+    return std::ranges::count(schedule.program().finals, placed.piece->statement.name,
+                              &Statement::name) > 0;
+  });
+  const Placed &hottest = *std::ranges::max_element(pieces, {}, weight);
+  const Statement &source = statements[hottest.piece->origin];
+  Set sizes = Set(source.scope.domain).keeping({}).hull();
+  if (sizeTest != SizeTest::Pays)
+    return sizes;
+  const auto require = [&](const std::string &counter, int64_t count) {
+    if (const Set both = sizes & spans(source, counter, count); !both.isEmpty())
+      sizes = both;
+  };
+  bool hasVectors = false;
+  for (const Node *loop : hottest.loops) {
+    const auto counter = std::ranges::find_if(source.scope.loops, [&](const std::string &each) {
+      return hottest.piece->counters.at(each).mentions(loop->name);
+    });
+    if (!loop->isLanes() || counter == source.scope.loops.end())
+      continue;
+    const bool isVector = loop->kind == Node::Vector;
+    hasVectors |= isVector;
+    require(hottest.piece->counters.contains(loop->name) ? loop->name : *counter,
+            isVector ? smallestExtent : loop->size.constant().value_or(1));
+  }
+  if (!hasVectors)
+    require(source.scope.loops.back(), smallestExtent);
+  return sizes;
+}
+
+void collectDivisors(const Poly &poly, Condition &positive) {
+  for (const auto &[monomial, coefficient] : poly.terms())
+    for (const AtomPtr &atom : monomial) {
+      for (const Poly &operand : atom->operands)
+        collectDivisors(operand, positive);
+      if ((atom->kind == Atom::Quotient || atom->kind == Atom::Remainder) &&
+          isAffine(atom->operands[1]) && isInvariant(atom->operands[1].variables()))
+        positive = positive && atLeast(atom->operands[1], 1);
+    }
+}
+
+class GuardBuilder {
+public:
+  GuardBuilder(const CheckedSchedule &schedule, const std::string &bail, ScalarPrinter &printer)
+      : schedule_(schedule), program_(schedule.program()), region_(program_.region), bail_(bail),
+        printer_(printer), names_(printer.names) {}
+
+  Guard build(SizeTest sizeTest) {
+    Condition divisors;
+    forEachPoly(program_, [&](const Poly &poly) { collectDivisors(poly, divisors); });
+    indices_ = integersOf(program_);
+    Condition ranges;
+    for (const Invariant &invariant : region_.invariants)
+      if (indices_.contains(invariant.name)) {
+        const Poly value = Poly::variable(invariant.name);
+        const bool isSigned = invariant.type.kind == Type::Signed;
+        ranges = ranges && Bounds{isSigned ? INT32_MIN : 0, INT32_MAX}.contain(value);
+        if (!isSigned)
+          guard_.known = guard_.known & atLeast(value, 0);
+      }
+    ranges_ = Set(ranges);
+    const Set unconditional = guard_.known;
+
+    require(divisors);
+    if (sizeTest != SizeTest::None)
+      require(sizesThatPay(schedule_, sizeTest).given(guard_.known).condition());
+    for (const Assumption &assumption : region_.assumptions)
+      assume(assumption);
+    const Footprints footprints(program_, guard_.known);
+    require(footprints.assumptions());
+
+    Set tested = unconditional;
+    openWith(tested);
+    loadInvariants(tested);
+    for (const Condition &test : tests_)
+      testNow(test, tested);
+    flush();
+    for (const Requirement &requirement : region_.requirements)
+      addRequirement(requirement);
+    append(guard_.lines, footprints.overlapTests(bail_, printer_));
+    return std::move(guard_);
+  }
+
+private:
+  void require(const Condition &condition) {
+    for (const Condition &test : condition.conjuncts()) {
+      if ((guard_.known & ranges_).implies(test))
+        continue;
+      if ((guard_.known & ranges_ & test).isEmpty())
+        throw Refusal(
+            "the subscripts or bounds of this nest contradict what a rewrite must assume: " +
+            ticked(test.str()));
+      tests_.push_back(test);
+      // Large constants would turn up as loop bounds.
+      constexpr int64_t large = 1 << 24;
+      if (Set(test).isConvex() && std::abs(test.poly.constantTerm()) < large)
+        guard_.known = guard_.known & test;
+    }
+  }
+
+  void assume(const Assumption &assumption) {
+    const Condition domain = affinePart(assumption.scope.domain);
+    const Set known = guard_.known & ranges_;
+    const auto refusal = [&] {
+      return Refusal("it cannot be shown that " + assumption.meaning, assumption.where);
+    };
+    for (const Condition &test : assumption.holds.conjuncts()) {
+      if (isAffine(test)) {
+        const Set holds = known - Set(domain && !test).keeping({});
+        if (holds.isEmpty() || (holds & Set(domain)).isEmpty() != (known & domain).isEmpty())
+          throw refusal();
+        require(holds.given(known).condition());
+        continue;
+      }
+      const auto extent = test.kind == Condition::AtLeastZero
+                              ? extentOf({{test.poly, domain}}, guard_.known)
+                              : std::nullopt;
+      if (!extent)
+        throw refusal();
+      require(extent->valid && atLeast(extent->bounds.lower, 0));
+    }
+  }
+
+  /// The lower bounds and fixed values of invariants that are safe to name first.
+  void openWith(Set &tested) {
+    for (const Invariant &invariant : region_.invariants) {
+      if (!indices_.contains(invariant.name))
+        continue;
+      const Poly value = Poly::variable(invariant.name);
+      std::optional<int64_t> least;
+      bool isFixed = false;
+      for (const Condition &test : tests_)
+        if (const auto bound = lowerBoundIn(test, invariant.name); bound && bound->constant()) {
+          least = std::max(least.value_or(INT64_MIN), bound->constantTerm());
+          isFixed |= test.kind == Condition::Zero;
+        }
+      if (!least || *least < 1 || invariant.reached)
+        continue;
+      const char *inequality = *least == 1 ? " > " : " >= ";
+      guard_.head.push_back(invariant.text + (isFixed ? " == " : inequality) +
+                            std::to_string(!isFixed && *least == 1 ? 0 : *least));
+      tested = tested & (isFixed ? equal(value, *least) : atLeast(value, *least));
+      printer_.indices.nonNegative.insert(invariant.name);
+    }
+  }
+
+  void loadInvariants(Set &tested) {
+    for (const Invariant &invariant : region_.invariants) {
+      if (invariant.reached) {
+        const Set reached = Set(affinePart(invariant.reached->domain)).keeping({});
+        if (!isAffine(invariant.reached->domain))
+          throw Refusal(ticked(invariant.text) + " is read only under a condition; read it into a "
+                                                 "variable before the loop");
+        const Condition test = reached.given(tested).condition();
+        Condition divisors;
+        test.mapPolys([&](const Poly &poly) { return collectDivisors(poly, divisors), poly; });
+        for (const Condition &each : (divisors && test).conjuncts())
+          testNow(each, tested);
+        flush();
+      }
+      load(invariant, tested);
+    }
+  }
+
+  void load(const Invariant &invariant, const Set &tested) {
+    const bool isIndex = indices_.contains(invariant.name);
+    const bool isPointer = !invariant.pointerTypeText.empty();
+    const Type &type = invariant.type;
+    const bool isNarrow =
+        type.kind == Type::Signed && type.bytes <= 4 && !invariant.isRetypable && !invariant.hint;
+    if (isNarrow && !isPointer)
+      printer_.indices.narrow.insert(invariant.name);
+    if (!invariant.isLoaded && (!isIndex || isNarrow))
+      return;
+    const std::string name = names_.declare(invariant.name);
+    std::string declared = type.kind == Type::Bool && region_.dialect.isCxx ? "bool" : type.str();
+    Text value{invariant.text};
+    if (!isPointer && !isNarrow && type.isInteger())
+      declared = names_.word("offset");
+    if (!isPointer && (invariant.isRetypable || declared != type.str()))
+      value = names_.convert(declared, value);
+    guard_.lines.push_back(declaration(
+        name, (isPointer ? invariant.pointerTypeText +
+                               (invariant.pointerTypeText.ends_with('*') ? "const " : " const ")
+                         : "const " + declared + " ") +
+                  name + " = " + value.text));
+    if (!isIndex || type.bytes < 4 || type == Type::integer())
+      return;
+    // Below this, no sum or product of two that the block forms can overflow.
+    if (type.kind == Type::Unsigned || tested.implies(atLeast(Poly::variable(invariant.name), 0)))
+      failures_.push_back(names_.convert(names_.word("address"), {name}).text + " > 0x7fffffff");
+    else
+      failures_.push_back(name + " < -0x7fffffff || " + name + " > 0x7fffffff");
+  }
+
+  void testNow(const Condition &test, Set &tested) {
+    if (tested.implies(test))
+      return;
+    failures_.push_back(printer_.indices.print(!test).at(Text::Compare));
+    if (Set(test).isConvex())
+      tested = tested & test;
+    for (const std::string &name : test.variables())
+      if (tested.implies(atLeast(Poly::variable(name), 0)))
+        printer_.indices.nonNegative.insert(name);
+  }
+
+  void flush() { append(guard_.lines, bailIfAny(std::exchange(failures_, {}), bail_)); }
+
+  void addRequirement(const Requirement &requirement) {
+    Lines test = bailIfAny({requirement.failsText}, bail_);
+    if (requirement.loopText.empty()) {
+      append(guard_.lines, std::move(test));
+      return;
+    }
+    const size_t open = requirement.loopText.find('(') + 1;
+    guard_.lines.push_back(
+        {.kind = Line::For,
+         .text = requirement.loopText.substr(open, requirement.loopText.rfind(')') - open),
+         .body = std::move(test)});
+  }
+
+  const CheckedSchedule &schedule_;
+  const Program &program_;
+  const Region &region_;
+  const std::string &bail_;
+  ScalarPrinter &printer_;
+  Vocabulary &names_;
+  Guard guard_;
+  /// The invariants that subscripts and bounds use, and the range that each is tested to be in.
+  Names indices_;
+  Set ranges_;
+  /// In an order in which each is safe to evaluate.
+  std::vector<Condition> tests_;
+  std::vector<std::string> failures_;
+};
+
+} // namespace
+
+Lines bailIfAny(const std::vector<std::string> &failures, const std::string &bail) {
+  constexpr size_t longestLine = 84;
+  std::string text;
+  for (const std::string &failure : failures) {
+    const size_t used = text.size() - (text.rfind('\n') + 1);
+    if (!text.empty())
+      text += used + failure.size() > longestLine ? "\n|| " : " || ";
+    text += failure;
+  }
+  return text.empty() ? Lines{} : Lines{branch(text, {statement(bail)})};
+}
+
+Guard guardFor(const CheckedSchedule &schedule, SizeTest sizeTest, const std::string &bail,
+               ScalarPrinter &printer) {
+  return GuardBuilder(schedule, bail, printer).build(sizeTest);
+}
+
+} // namespace renest

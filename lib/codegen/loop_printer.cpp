@@ -1,0 +1,287 @@
+#include "codegen/loop_printer.h"
+
+#include "support/text.h"
+
+#include <algorithm>
+
+namespace renest {
+namespace {
+
+/// Replaces each descending loop by an ascending one over its negation.
+void ascend(Node &node) {
+  if (node.descending) {
+    const std::string old = node.name;
+    node.name += mirrored;
+    node.descending = false;
+    substitute(node, {{old, -Poly::variable(node.name)}});
+    if (!node.tile.empty())
+      node.tile += mirrored;
+    if (node.kind == Node::Tile)
+      forEachPiece(node, [&](Piece &piece) {
+        if (piece.tiled.contains(old))
+          piece.tiled[node.name] = -piece.tiled.at(old);
+      });
+  }
+  for (Node &child : node.body)
+    ascend(child);
+}
+
+Lines guarded(const IndexPrinter &indices, const Condition &test, Lines lines) {
+  if (test.isTrue() || lines.empty())
+    return lines;
+  return {branch(indices.print(test).text, std::move(lines))};
+}
+
+} // namespace
+
+Poly stepOf(const Node &loop) { return loop.kind == Node::Tile ? loop.size : 1; }
+
+LoopPrinter::Context LoopPrinter::Context::inside(const std::string &variable,
+                                                  const Set &facts) const {
+  Context inner = *this;
+  inner.outer.insert(variable);
+  inner.known = known & facts;
+  return inner;
+}
+
+Lines LoopPrinter::print(const Node &root, const Set &known) {
+  Node tree = root;
+  ascend(tree);
+  return body(tree, {known & lanesRange()});
+}
+
+Line LoopPrinter::declare(const Buffer &buffer, bool isVector, const Node &scope) {
+  if (isVector)
+    scalars_.vectorArrays.insert(buffer.name);
+  else
+    scalars_.vectorArrays.erase(buffer.name);
+  const std::string name = names_.declare(buffer.name);
+  std::string text = (isVector ? names_.vectorType(buffer.type) : buffer.type.str()) + " " + name;
+  if (buffer.capacity != 0)
+    text += "[" + std::to_string(buffer.capacity) + "]";
+  else
+    for (const Poly &extent : buffer.extents)
+      text += "[" + indices_.print(extent).text + "]";
+  bool isRead = scope.body.empty();
+  for (const Placed &placed : piecesIn(scope))
+    for (const Use &use : usesOf(placed.piece->statement))
+      isRead |= !use.isWrite && use.access.array == buffer.name &&
+                placed.piece->statement.target.array != buffer.name;
+  if (!isRead)
+    text += " __attribute__((unused))";
+  if (!isVector && !scope.body.empty() && !buffer.extents.empty() &&
+      (buffer.capacity != 0 || buffer.extents.back().mentions(lanesName)))
+    text += " __attribute__((aligned(64)))";
+  if (buffer.needsZeroing && buffer.capacity == 0) {
+    const size_t depth = buffer.extents.size() + (isVector ? 1 : 0);
+    text += names_.region().dialect.isCxx
+                ? " = {}"
+                : " = " + std::string(depth, '{') + "0" + std::string(depth, '}');
+  }
+  return declaration(name, text);
+}
+
+Lines LoopPrinter::leaf(const Statement &statement, const Context &context) {
+  Statement simple = statement;
+  simple.predicate = simplified(statement.predicate, context.known);
+  simple.target = simplified(statement.target, context.known);
+  simple.value = simplified(statement.value, context.known);
+  if (simple.predicate && simple.predicate->kind == Expr::Test && simple.predicate->test.isTrue())
+    simple.predicate = nullptr;
+  if (context.lane.empty())
+    return {scalars_.print(simple)};
+  return VectorPrinter(scalars_, width_, context.lane, context.firstLane).print(simple);
+}
+
+Lines LoopPrinter::body(const Node &node, const Context &context) {
+  const Vocabulary::Scope scope(names_);
+  Lines lines;
+  for (const Buffer &buffer : node.buffers)
+    lines.push_back(declare(buffer, !context.lane.empty(), node));
+  std::string lastTest;
+  for (const Node &child : node.body) {
+    if (!child.isLeaf()) {
+      if (node.body.size() == 1)
+        append(lines, loop(child, context));
+      else
+        appendScoped(lines, loop(child, context));
+      lastTest.clear();
+      continue;
+    }
+    const Statement &statement = child.piece.statement;
+    const Set domain(statement.scope.domain);
+    Context inner = context;
+    inner.known = context.known & domain;
+    if (inner.known.isEmpty())
+      continue;
+    Condition test;
+    if (!context.known.implies(domain))
+      test = domain.given(context.known).condition();
+    // In a full tile, the lanes agree.
+    if (!context.lane.empty())
+      test = test.substitute({{context.lane, 0}});
+    if (!test.isTrue() && test.str() == lastTest)
+      append(lines.back().body, leaf(statement, inner));
+    else
+      append(lines, guarded(indices_, test, leaf(statement, inner)));
+    lastTest = test.str();
+  }
+  return lines;
+}
+
+/// Moves a test on temporaries that all of a vector loop's statements share out of the loop.
+std::optional<Lines> LoopPrinter::withTestHoisted(const Node &node, const Context &context) {
+  const std::vector<ExprPtr> first = conjunctsOf(node.body[0].piece.statement.predicate);
+  if (node.kind != Node::Vector || first.empty())
+    return {};
+  Names changing;
+  for (const Node &child : node.body) {
+    const std::vector<ExprPtr> tests = conjunctsOf(child.piece.statement.predicate);
+    if (tests.empty() || tests[0]->str() != first[0]->str())
+      return {};
+    changing.insert(child.piece.statement.target.array);
+  }
+  bool isFixed = !variablesOf(first[0]).contains(node.name);
+  forEachNode(first[0], [&](const ExprPtr &part) {
+    const Array *array = names_.region().findArray(part->access.array);
+    if (part->kind == Expr::Load)
+      isFixed &= array != nullptr && array->origin == Array::Temporary &&
+                 !changing.contains(array->name) &&
+                 std::ranges::count(node.buffers, array->name, &Buffer::name) == 0;
+    isFixed &= part->kind != Expr::Call && (part->kind != Expr::Binary || !part->type.isInteger());
+  });
+  if (!isFixed)
+    return {};
+  Node rest = node;
+  forEachPiece(rest, [](Piece &piece) {
+    const std::vector<ExprPtr> tests = conjunctsOf(piece.statement.predicate);
+    piece.statement.predicate = conjunction({tests.begin() + 1, tests.end()});
+  });
+  const std::string test = scalars_.print(first[0]).text;
+  return Lines{branch(test, loop(rest, context))};
+}
+
+Lines LoopPrinter::loop(const Node &node, Context context) {
+  const Vocabulary::Scope scope(names_);
+  if (auto hoisted = withTestHoisted(node, context))
+    return *hoisted;
+  if (node.isLanes() && context.tiles == Tiles::Full)
+    return fullLanes(node, context);
+  const Set iterations = iterationsOf(node, context.outer) & context.known;
+  if (iterations.isEmpty())
+    return {};
+  const auto bounds = boundsOf(iterations, node.name, context.known);
+  if (!bounds)
+    throw Refusal("the bounds of " + ticked(readableName(node.name)) + " are not known");
+  const Set runs =
+      (context.known & bounds->contain(Poly::variable(node.name))).without({node.name});
+  const Set needed = iterations.without({node.name}).hull();
+  Condition test;
+  if (!runs.implies(needed)) {
+    test = needed.given(runs).condition();
+    context.known = context.known & test;
+  }
+  if (bounds->lower == bounds->upper && node.kind != Node::Tile && node.share != Node::Cyclic &&
+      !node.isCoalesced)
+    return guarded(indices_, test, copyAt(node, bounds->lower, context));
+  return guarded(indices_, test, bounded(node, *bounds, context));
+}
+
+Lines LoopPrinter::bounded(const Node &node, const Bounds &bounds, const Context &context) {
+  if (node.unroll != 0)
+    return unrolled(node, bounds, context);
+  Context inside = context.inside(node.name, Set(bounds.contain(Poly::variable(node.name))));
+  if (node.isCoalesced)
+    return coalesced(node, bounds, inside);
+  if (node.kind == Node::Vector ||
+      (context.tiles == Tiles::Undecided && separatesTiles(node, context.outer)))
+    if (const auto full = fullTilesOf(node, inside.outer, inside.known))
+      return separated(node, bounds, *full, context, inside);
+  const auto print = [&](const Node &each) {
+    return plain(each, bounds, [&] { return body(each, inside); });
+  };
+  if (context.tiles != Tiles::Full)
+    return print(node);
+  return withRegisters(node, atMost(bounds.lower, bounds.upper), context, inside, print);
+}
+
+Lines LoopPrinter::withRegisters(Node node, const Condition &runs, const Context &outside,
+                                 const Context &inside,
+                                 const std::function<Lines(const Node &)> &print) {
+  if (node.share != Node::Serial)
+    return print(node);
+  const Promotion promotion = node.kind == Node::Vector
+                                  ? splitReductions(node, inside.known)
+                                  : promote(node, outside.outer, inside.known, names_.region());
+  if (promotion.registers.empty())
+    return print(node);
+  const Vocabulary::Scope scope(names_);
+  Context around = outside;
+  around.tiles = Tiles::Full;
+  Lines lines;
+  for (const Buffer &buffer : promotion.registers)
+    lines.push_back(declare(buffer, promotion.vectors.contains(buffer.name), {}));
+  append(lines, body(promotion.before, around));
+  append(lines, print(node));
+  append(lines, body(promotion.after, around));
+  return guarded(indices_, Set(runs).given(outside.known).condition(), std::move(lines));
+}
+
+Line LoopPrinter::forLine(const Header &header, Lines body, Lines &declarations) {
+  const std::string name = *names_.find(header.variable);
+  const bool isMirrored = header.variable.ends_with(mirrored);
+  const Poly limit = indices_.named(isMirrored ? -header.last : header.last + 1,
+                                    header.variable + "_end", declarations);
+  std::string text;
+  if (header.first)
+    text = name + " = " +
+           indices_
+               .print(indices_.named(*header.first * (isMirrored ? -1 : 1),
+                                     header.variable + "_first", declarations))
+               .text;
+  text += "; " + name + (isMirrored ? " >= " : " < ") + indices_.print(limit).at(Text::Sum);
+  if (!header.also.isTrue())
+    text += " && " + indices_.print(header.also).at(Text::And);
+  text += "; ";
+  if (header.step == 1)
+    text += name + (isMirrored ? "--" : "++");
+  else if (header.step != 0)
+    text += name + (isMirrored ? " -= " : " += ") + indices_.print(header.step).text;
+  else
+    text.pop_back();
+  return {.kind = Line::For,
+          .text = text,
+          .name = name,
+          .type = header.first ? names_.word("offset") : "",
+          .body = std::move(body)};
+}
+
+Lines LoopPrinter::plain(const Node &node, const Bounds &bounds,
+                         const std::function<Lines()> &body) {
+  const Vocabulary::Scope scope(names_);
+  names_.declare(node.name);
+  Header header{node.name, bounds.lower, bounds.upper, stepOf(node)};
+  Lines lines;
+  if (node.share == Node::Cyclic) {
+    const auto value = [&](const std::string &text, const std::string &wanted) {
+      std::string key;
+      const std::string name = names_.fresh(node.name + wanted, &key);
+      lines.push_back(
+          declaration(name, "const " + names_.word("offset") + " " + name + " = " +
+                                names_.convert(names_.word("offset"), {text, Text::Choice}).text));
+      return Poly::variable(key);
+    };
+    header.first = bounds.lower + value(node.processorText, "_processor") * header.step;
+    header.step = value(node.processorsText, "_processors") * header.step;
+  }
+  Line line = forLine(header, {}, lines);
+  line.body = body();
+  if (line.body.empty())
+    return {};
+  if (node.share == Node::Threads)
+    line.pragmas = {"#ifdef _OPENMP", "#pragma omp parallel for", "#endif"};
+  lines.push_back(std::move(line));
+  return lines;
+}
+
+} // namespace renest

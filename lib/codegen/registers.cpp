@@ -1,0 +1,219 @@
+#include "codegen/registers.h"
+
+#include "analysis/reductions.h"
+#include "codegen/full_tiles.h"
+
+#include <algorithm>
+
+namespace renest {
+namespace {
+
+const std::string registerSuffix = "$sum";
+
+struct PlacedUse {
+  Use use;
+  Path loops;
+};
+
+Names declaredIn(const Node &loop) {
+  Names names;
+  const auto add = [&](const Node &node) {
+    for (const Buffer &buffer : node.buffers)
+      names.insert(buffer.name);
+  };
+  add(loop);
+  forEachLoop(loop, add);
+  return names;
+}
+
+class Promoter {
+public:
+  Promoter(const Node &loop, const Names &outer, const Set &known)
+      : loop_(loop), outer_(outer), known_(known), local_(declaredIn(loop)) {
+    for (const Placed &placed : piecesIn(loop))
+      for (const Use &use : usesOf(placed.piece->statement))
+        uses_.push_back({use, placed.loops});
+    for (const std::string &name : outer)
+      sameRun_ = sameRun_ && equal(Poly::variable(name), Poly::variable(primed(name)));
+  }
+
+  const std::vector<PlacedUse> &uses() const { return uses_; }
+
+  /// The loops of lanes that index a store, if it can stay in registers.
+  std::optional<Path> lanesFor(const PlacedUse &store, bool isBuffer) const {
+    const Access &access = store.use.access;
+    if (!store.use.isWrite || !access.cell || !access.isReachedAnyway ||
+        local_.contains(access.array) || access.array.find(registerSuffix) != std::string::npos ||
+        access.type.kind == Type::Bool || access.type.kind == Type::Opaque)
+      return {};
+    Names variables = access.variables();
+    Path lanes;
+    for (const Node *inner : store.loops)
+      if (inner->isLanes() && variables.erase(inner->name) > 0)
+        lanes.push_back(inner);
+      else if (inner->kind == Node::Vector)
+        return {};
+    std::erase_if(variables, [&](const std::string &name) { return outer_.contains(name); });
+    if (lanes.empty() || !isInvariant(variables))
+      return {};
+    Names iteration = outer_;
+    iteration.insert(loop_.name);
+    if (!isBuffer && !known_.implies(Set(store.use.domain).keeping(iteration)))
+      return {};
+    bool isRead = false;
+    for (const PlacedUse &other : uses_) {
+      if (other.use.access.array != access.array)
+        continue;
+      isRead |= !other.use.isWrite && other.use.access.str() == access.str();
+      if (conflicts(store, lanes, other))
+        return {};
+    }
+    return isRead ? std::optional(lanes) : std::nullopt;
+  }
+
+private:
+  bool conflicts(const PlacedUse &store, const Path &lanes, const PlacedUse &other) const {
+    const Access &access = store.use.access;
+    // Registers are loaded and stored for all lanes, whether or not the statement runs.
+    Condition inLanes;
+    Condition otherLane = Condition::never();
+    bool isSameRegister = other.use.access.str() == access.str();
+    for (const Node *loop : lanes) {
+      const Poly lane = Poly::variable(loop->name);
+      inLanes = inLanes && Bounds{0, loop->size - 1}.contain(lane);
+      otherLane = otherLane || !equal(lane, primed(lane));
+      isSameRegister &= std::ranges::any_of(other.loops, [&](const Node *each) {
+        return each->name == loop->name && each->kind == loop->kind && each->size == loop->size;
+      });
+    }
+    if (other.use.access.str() == access.str() && !isSameRegister)
+      return true;
+    const Set meeting(inLanes && primed(other.use.domain && known_.condition()) && sameRun_ &&
+                      sameElement(access, other.use.access));
+    return !(meeting & known_ & (isSameRegister ? otherLane : Condition{})).isEmpty();
+  }
+
+  const Node &loop_;
+  const Names &outer_;
+  const Set &known_;
+  Names local_;
+  Condition sameRun_;
+  std::vector<PlacedUse> uses_;
+};
+
+Node overLanes(const Path &lanes, const Statement &statement) {
+  Node inner = leafOf(statement);
+  for (auto loop = lanes.rbegin(); loop != lanes.rend(); ++loop)
+    inner = {.kind = (*loop)->kind,
+             .name = (*loop)->name,
+             .body = {inner},
+             .size = (*loop)->size,
+             .tile = (*loop)->tile};
+  return inner;
+}
+
+ExprPtr combine(const std::string &op, const ExprPtr &total, const ExprPtr &term) {
+  if (op == "<" || op == ">")
+    return makeSelect(makeBinary(op, term, total), term, total);
+  return makeBinary(op, total, term);
+}
+
+} // namespace
+
+Poly vectorsIn(const Node &loop) {
+  return loop.size.constant() ? Poly::quotient(loop.size, Poly::variable(lanesName))
+                              : loop.size.substitute({{lanesName, 1}});
+}
+
+Promotion promote(Node &loop, const Names &outer, const Set &known, const Region &region) {
+  Promotion promotion;
+  std::map<std::string, Access> replacements;
+  const Node original = loop;
+  const Promoter promoter(original, outer, known);
+  for (const PlacedUse &store : promoter.uses()) {
+    const Access &access = store.use.access;
+    const Array *array = region.findArray(access.array);
+    const auto lanes = replacements.contains(access.str())
+                           ? std::nullopt
+                           : promoter.lanesFor(store, !array || array->origin == Array::Temporary);
+    if (!lanes)
+      continue;
+    Buffer buffer{access.array + access.field + registerSuffix + "#" +
+                      std::to_string(outer.size() * 100 + replacements.size()),
+                  access.type};
+    Access element{.array = buffer.name, .type = access.type, .isReachedAnyway = true};
+    for (const Node *each : *lanes) {
+      const bool isVector = each->kind == Node::Vector;
+      if (isVector)
+        promotion.vectors.insert(buffer.name);
+      if (isVector && vectorsIn(*each) == 1)
+        continue;
+      buffer.extents.push_back(isVector ? vectorsIn(*each) : each->size);
+      element.subscripts.push_back(
+          Poly::variable(isVector ? vectorNumberOf(each->name) : each->name));
+    }
+    promotion.registers.push_back(buffer);
+    promotion.before.body.push_back(
+        overLanes(*lanes, {.target = element, .value = makeLoad(access)}));
+    promotion.after.body.push_back(
+        overLanes(*lanes, {.target = access, .value = makeLoad(element)}));
+    replacements.emplace(access.str(), element);
+  }
+  if (!replacements.empty())
+    forEachPiece(loop, [&](Piece &piece) {
+      piece.statement = mapAccesses(piece.statement, [&](const Access &access) {
+        const auto found = replacements.find(access.str());
+        return found == replacements.end() ? access : found->second;
+      });
+    });
+  return promotion;
+}
+
+Promotion splitReductions(Node &loop, const Set &known) {
+  Promotion promotion;
+  const Names local = declaredIn(loop);
+  const Node lanes{.kind = Node::Vector,
+                   .name = laneNameOf(loop.name),
+                   .size = Poly::variable(lanesName),
+                   .tile = loop.name};
+  std::map<std::string, int> users;
+  for (const Placed &placed : piecesIn(loop)) {
+    Names arrays;
+    for (const Use &use : usesOf(placed.piece->statement))
+      arrays.insert(use.access.array);
+    for (const std::string &array : arrays)
+      ++users[array];
+  }
+  forEachPiece(loop, [&](Piece &piece) {
+    Statement &statement = piece.statement;
+    const Access total = statement.target;
+    const auto reduction = exactReductionOf(statement);
+    if (!reduction || local.contains(total.array) || users[total.array] > 1 ||
+        total.variables().contains(loop.name) ||
+        !(known & Bounds{0, lanes.size - 1}.contain(Poly::variable(lanes.name)))
+             .implies(statement.scope.domain))
+      return;
+    // Partial sums may overflow where the running sum does not, so they have no sign.
+    const std::string &op = reduction->op;
+    const bool isIdempotent = op == "<" || op == ">" || op == "&" || op == "|";
+    const Type type = isIdempotent ? total.type : Type::integer(total.type.bytes, false);
+    const Access part{
+        .array = total.array + total.field + "$parts", .type = type, .isReachedAnyway = true};
+    const ExprPtr start = isIdempotent
+                              ? makeLoad(total)
+                              : makeCast(type, makeLiteral(op == "*" ? "1" : "0", Type::integer()));
+    promotion.registers.push_back({part.array, type});
+    promotion.vectors.insert(part.array);
+    promotion.before.body.push_back(overLanes({&lanes}, {.target = part, .value = start}));
+    const ExprPtr merged =
+        combine(op == "-" ? "+" : op, makeCast(type, makeLoad(total)), makeLoad(part));
+    promotion.after.body.push_back(
+        overLanes({&lanes}, {.target = total, .value = makeCast(total.type, merged)}));
+    statement.predicate = nullptr;
+    statement.target = part;
+    statement.value = combine(op, makeLoad(part), makeCast(type, reduction->term));
+  });
+  return promotion;
+}
+
+} // namespace renest

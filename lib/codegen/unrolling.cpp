@@ -1,0 +1,123 @@
+// The loops of LoopPrinter that are repeated or merged as text. Their order does not change.
+#include "codegen/loop_printer.h"
+
+#include "support/text.h"
+
+namespace renest {
+
+Lines LoopPrinter::copyAt(const Node &node, const Poly &value, const Context &context) {
+  Lines lines;
+  if (node.kind != Node::Tile) {
+    Node copy = node;
+    substitute(copy, {{node.name, value}});
+    appendScoped(lines, body(copy, context));
+    return lines;
+  }
+  // Loops of lanes name their tile, so it stays a variable.
+  const Vocabulary::Scope scope(names_);
+  const std::string key = node.name + "#copy";
+  const Poly variable = Poly::variable(node.name);
+  const Poly known = value.substitute({{node.name, Poly::variable(key)}});
+  const std::string text = indices_.print(node.name.ends_with(mirrored) ? -value : value).text;
+  const std::string name = names_.declare(node.name);
+  Context inside = context;
+  inside.known = (context.known.renamed(node.name, key) & equal(variable, known)).without({key});
+  inside.outer.insert(node.name);
+  lines.push_back(declaration(name, "const " + names_.word("offset") + " " + name + " = " + text));
+  append(lines, body(node, inside));
+  return {block(std::move(lines))};
+}
+
+Lines LoopPrinter::unrolled(const Node &node, const Bounds &bounds, const Context &outside) {
+  constexpr int64_t mostCopies = 256;
+  const Poly step = stepOf(node);
+  const auto span = (bounds.upper - bounds.lower).constant();
+  const auto stride = step.constant();
+  const int64_t trips = span && stride ? *span / *stride + 1 : INT64_MAX;
+  Lines lines;
+  if (node.unroll == Node::fully || trips <= node.unroll) {
+    if (trips > mostCopies)
+      throw UserError(ticked(readableName(node.name)) +
+                      " does not run a small, constant number of times, so it cannot be unrolled "
+                      "fully; give a factor, as in `unroll(" +
+                      readableName(node.name) + ":4)`");
+    for (int64_t trip = 0; trip < trips; ++trip)
+      append(lines, copyAt(node, bounds.lower + trip * step, outside));
+    return lines;
+  }
+  const Poly variable = Poly::variable(node.name);
+  const std::string name = names_.declare(node.name);
+  const int sign = node.name.ends_with(mirrored) ? -1 : 1;
+  lines.push_back(declaration(name, names_.word("offset") + " " + name + " = " +
+                                        indices_.print(bounds.lower * sign).text));
+  const Bounds groups{bounds.lower, bounds.upper - (node.unroll - 1) * step};
+  Line main = forLine({node.name, {}, groups.upper, node.unroll * step}, {}, lines);
+  for (int64_t copy = 0; copy < node.unroll; ++copy)
+    append(main.body, copyAt(node, variable + copy * step,
+                             outside.inside(node.name, Set(groups.contain(variable)))));
+  lines.push_back(std::move(main));
+  if (trips == INT64_MAX || trips % node.unroll != 0) {
+    Line cleanup = forLine({node.name, {}, bounds.upper, step}, {}, lines);
+    cleanup.body = body(node, outside.inside(node.name, Set(bounds.contain(variable))));
+    lines.push_back(std::move(cleanup));
+  }
+  return lines;
+}
+
+Lines LoopPrinter::coalesced(const Node &node, const Bounds &bounds, const Context &inside) {
+  std::vector<std::pair<const Node *, Bounds>> loops = {{&node, bounds}};
+  Context context = inside;
+  Names merged = {node.name};
+  std::string name = readableName(node.name);
+  while (loops.back().first->isCoalesced) {
+    const Node &outer = *loops.back().first;
+    const Node &inner = outer.body[0];
+    if (outer.body.size() != 1 || !outer.buffers.empty() || inner.isLeaf() || inner.isLanes() ||
+        inner.unroll != 0 || inner.share != Node::Serial || node.unroll != 0)
+      throw UserError("a later step separates the loops that " + ticked(readableName(outer.name)) +
+                      " is coalesced with");
+    // The box around the iterations; the statements test for the rest.
+    const auto range = boundsOf(iterationsOf(inner, context.outer).without(merged), inner.name,
+                                context.known.without(merged));
+    if (!range)
+      throw UserError("the bounds of " + ticked(readableName(inner.name)) + " are not known");
+    loops.emplace_back(&inner, *range);
+    merged.insert(inner.name);
+    name += "_" + readableName(inner.name);
+    context = context.inside(inner.name, Set(range->contain(Poly::variable(inner.name))));
+  }
+  Poly total = 1;
+  Condition runs;
+  std::vector<Poly> counts;
+  for (const auto &[loop, range] : loops) {
+    counts.push_back(Poly::quotient(range.upper - range.lower, stepOf(*loop)) + 1);
+    total = total * counts.back();
+    runs = runs && atMost(range.lower, range.upper);
+  }
+  Node flat = node.around({});
+  flat.kind = Node::Plain;
+  flat.name = name + "#flat";
+  Lines lines = plain(flat, {0, total - 1}, [&] {
+    Lines inner;
+    Poly rest = Poly::variable(flat.name);
+    for (size_t at = loops.size(); at-- > 0;) {
+      const auto &[loop, range] = loops[at];
+      const Poly value =
+          range.lower + stepOf(*loop) * (at == 0 ? rest : Poly::remainder(rest, counts[at]));
+      const std::string text = indices_.print(loop->name.ends_with(mirrored) ? -value : value).text;
+      const std::string counter = names_.declare(loop->name);
+      inner.push_back(declaration(
+          counter,
+          joined(std::vector<std::string>{"const", names_.word("offset"), counter, "=", text},
+                 " ")));
+      rest = Poly::quotient(rest, counts[at]);
+    }
+    append(inner, body(*loops.back().first, context));
+    return inner;
+  });
+  runs = Set(runs).given(inside.known.without(merged)).condition();
+  return {
+      branch(indices_.print(atMost(bounds.lower, bounds.upper) && runs).text, std::move(lines))};
+}
+
+} // namespace renest

@@ -1,0 +1,41 @@
+// The part of a block that depends on the target: how many lanes, and the macros that name lanes.
+#pragma once
+
+#include "analysis/legality.h"
+#include "codegen/syntax.h"
+#include "codegen/vocabulary.h"
+
+namespace renest {
+
+class VectorWidth {
+public:
+  VectorWidth(const CheckedSchedule &schedule, Vocabulary &names);
+
+  int64_t mostLanes() const { return mostLanes_; }
+  /// Whether a vector of these fills a register on every target, so that its builtins apply.
+  bool fillsRegister(const Type &element) const;
+
+  // Each returns the name of a macro, and sees that it is defined.
+  std::string reverse() { return names_.word("RENEST_REVERSE"); }
+  /// Round `n` of a transpose: `(n, a, b)` gives the first or second half of a and b interleaved.
+  std::string interleave(bool isHigh) { return names_.word(isHigh ? "RENEST_HIGH" : "RENEST_LOW"); }
+  std::string squareRoot() { return names_.word("RENEST_SQRT"); }
+  /// Whether any lane of a mask is set.
+  std::string any() { return names_.word("RENEST_ANY"); }
+
+  /// For after the loops are printed.
+  Lines prologue();
+  Lines epilogue();
+  std::vector<std::string> buildConditions() const;
+
+private:
+  bool usesTargetBuiltins() const;
+  Lines definitions(int vectorBytes);
+
+  Vocabulary &names_;
+  int laneBytes_;
+  int widest_;
+  int64_t mostLanes_;
+};
+
+} // namespace renest

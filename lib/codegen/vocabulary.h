@@ -1,0 +1,65 @@
+// The names that a block declares, which clash with nothing in scope.
+#pragma once
+
+#include "model/region.h"
+
+namespace renest {
+
+/// C text, and how tightly its outermost operator binds.
+struct Text {
+  enum Level : uint8_t { Choice, Or, And, Bits, Compare, Shift, Sum, Product, Unary, Postfix };
+  std::string text;
+  Level level = Postfix;
+
+  /// In parentheses, if it binds less tightly than that.
+  std::string at(Level needed) const { return level < needed ? "(" + text + ")" : text; }
+};
+
+class Vocabulary {
+public:
+  explicit Vocabulary(const Region &region) : region_(region) {}
+
+  /// Names declared during its life are free again after it.
+  class Scope {
+  public:
+    explicit Scope(Vocabulary &owner) : owner_(owner), saved_(owner.locals_) {}
+    ~Scope() { owner_.locals_ = std::move(saved_); }
+    Scope(const Scope &) = delete;
+    Scope &operator=(const Scope &) = delete;
+
+  private:
+    Vocabulary &owner_;
+    std::vector<std::pair<std::string, std::string>> saved_;
+  };
+
+  /// Picks the C name of one of the model's variables or arrays, for the current scope.
+  std::string declare(const std::string &key);
+  /// A new local, and a key for it that is no model's name.
+  std::string fresh(const std::string &wanted, std::string *key = nullptr);
+  std::optional<std::string> find(const std::string &key) const;
+  /// A name for the whole block, such as `offset`. Each word always gets the same.
+  std::string word(const std::string &wanted);
+  bool hasWord(const std::string &wanted) const { return words_.contains(wanted); }
+  std::string vectorType(const Type &element);
+  /// A constant vector of zeros.
+  std::string zeros(const Type &element);
+  const std::map<std::string, Type> &vectorTypes() const { return vectorTypes_; }
+
+  const Region &region() const { return region_; }
+  Text convert(const std::string &type, const Text &value) const;
+  Text reinterpret(const std::string &type, const Text &value) const;
+
+private:
+  std::string unused(const std::string &wanted, bool isForBlock) const;
+
+  const Region &region_;
+  std::vector<std::pair<std::string, std::string>> locals_;
+  std::map<std::string, std::string> words_;
+  Names everUsed_;
+  std::map<std::string, Type> vectorTypes_;
+};
+
+/// A readable identifier for a model's name: `b$panel#2` gives `b_panel`.
+std::string readableName(const std::string &key);
+
+} // namespace renest

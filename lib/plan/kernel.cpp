@@ -1,0 +1,176 @@
+#include "plan/kernel.h"
+
+#include "analysis/legality.h"
+
+#include <algorithm>
+
+namespace renest {
+namespace {
+
+constexpr int64_t typicalSize = 1000;
+constexpr int64_t typicalLanes = 4;
+
+/// A clamped subscript, as it is away from the edges.
+Poly unclamped(const Poly &poly) {
+  return poly.mapAtoms([](const AtomPtr &atom) {
+    const auto choice = choiceOf(*atom);
+    if (!choice || isInvariant(atom->variables))
+      return Poly({atom}, 1);
+    return unclamped(isInvariant(choice->then.variables()) ? choice->otherwise : choice->then);
+  });
+}
+
+/// The domain, with the sizes that this build fixes.
+Condition typicalDomain(const Program &program, const Piece &piece) {
+  Substitution hints = {{lanesName, typicalLanes}};
+  for (const Invariant &invariant : program.region.invariants)
+    if (invariant.hint)
+      hints[invariant.name] = *invariant.hint;
+  return piece.statement.scope.domain.substitute(hints);
+}
+
+std::map<std::string, int64_t> tripsOf(const Program &program, const Placed &placed) {
+  const Condition domain = typicalDomain(program, *placed.piece);
+  Set pairs(domain && primed(domain));
+  std::map<std::string, int64_t> trips;
+  for (const Node *loop : placed.loops) {
+    if (loop->kind == Node::Tile)
+      continue;
+    const Poly gap = primed(Poly::variable(loop->name)) - Poly::variable(loop->name);
+    trips[loop->name] = std::min(pairs.maxOf(gap).value_or(typicalSize) + 1, typicalSize);
+    pairs = pairs & equal(gap, 0);
+  }
+  return trips;
+}
+
+void addOperand(Kernel &kernel, const Program &program, const Use &use, const Piece &piece) {
+  const auto privateLoops = program.privateLoops.find(use.access.array);
+  const bool isTemporary = privateLoops != program.privateLoops.end();
+  const Operand fresh{.access = use.access, .isTemporary = isTemporary};
+  if (isTemporary && use.access.subscripts.empty() &&
+      privateLoops->second.size() == piece.counters.size())
+    return;
+  auto found = std::ranges::find(kernel.operands, use.access.str(),
+                                 [](const Operand &each) { return each.access.str(); });
+  if (found == kernel.operands.end())
+    found = kernel.operands.insert(found, fresh);
+  (use.isWrite ? found->isWritten : found->isRead) = true;
+  found->isPackable &= !isTemporary && (use.isCertain || use.access.isReachedAnyway) &&
+                       use.access.str().find('{') == std::string::npos;
+  kernel.hasConditionalStore |= use.isWrite && !use.isCertain && !isTemporary;
+}
+
+void addOperations(Kernel &kernel, const Statement &statement) {
+  kernel.operations += operationsIn(statement);
+  kernel.elementBytes = std::max(kernel.elementBytes, statement.target.type.bytes);
+  forEachNode(statement, [&](const ExprPtr &node) {
+    if (node->kind == Expr::Binary || node->kind == Expr::Load)
+      kernel.elementBytes = std::max(kernel.elementBytes, node->type.bytes);
+    kernel.isFloating |= node->type.kind == Type::Float;
+    kernel.hasOpaqueValues |= node->type.kind == Type::Opaque;
+    kernel.hasDivision |= node->kind == Expr::Binary && node->text == "/";
+    const bool isRoot = node->text.starts_with("__builtin_sqrt");
+    kernel.hasSquareRoot |= isRoot;
+    kernel.hasLibraryCall |=
+        node->kind == Expr::Call && !isRoot && node->text.find("abs") == std::string::npos;
+    if (node->kind == Expr::Test)
+      (isAffine(node->test) ? kernel.bordered : kernel.irregular).merge(node->test.variables());
+  });
+}
+
+void addBorders(Kernel &kernel, const Condition &domain) {
+  for (const Condition &test : domain.conjuncts()) {
+    std::vector<std::string> mentioned;
+    for (const std::string &loop : kernel.loops)
+      if (test.mentionsAny({loop}))
+        mentioned.push_back(loop);
+    if (test.kind == Condition::AtLeastZero && !mentioned.empty())
+      mentioned.pop_back();
+    kernel.bordered.insert(mentioned.begin(), mentioned.end());
+  }
+}
+
+void addChains(Kernel &kernel, const Program &program, const Node &innermost) {
+  forEachPairIn(program, innermost, {},
+                [&](const Dependence &dependence, const Placed &source, const Placed &target,
+                    const Set &pairs) {
+                  if (!source.loops.empty() || !target.loops.empty() || dependence.carrier.empty())
+                    return;
+                  for (const std::string &loop : kernel.loops) {
+                    if (kernel.chains.contains(loop) ||
+                        !source.piece->counters.at(dependence.carrier).mentions(loop))
+                      continue;
+                    Condition othersEqual;
+                    for (const std::string &other : kernel.loops)
+                      if (other != loop)
+                        othersEqual = othersEqual &&
+                                      equal(Poly::variable(other), Poly::variable(primed(other)));
+                    const bool isBackward =
+                        dependence.source > dependence.target ||
+                        (dependence.source == dependence.target && dependence.first.isWrite);
+                    if (isBackward && !(pairs & othersEqual).isEmpty())
+                      kernel.chains.insert(loop);
+                  }
+                });
+}
+
+} // namespace
+
+Stride Operand::strideAlong(const std::string &loop) const {
+  if (isTemporary) {
+    const auto mentions = [&](const Poly &each) { return each.mentions(loop); };
+    return access.cell && std::ranges::none_of(*access.cell, mentions) ? Stride::None
+                                                                       : Stride::Unit;
+  }
+  if (!access.variables().contains(loop))
+    return Stride::None;
+  for (const Poly &subscript : access.subscripts) {
+    const bool isLast = &subscript == &access.subscripts.back();
+    const auto slope = unclamped(subscript).slope(loop);
+    if (isLast ? slope != Poly(1) && slope != Poly(-1) : subscript.mentions(loop))
+      return Stride::Other;
+  }
+  return access.field.empty() ? Stride::Unit : Stride::Other;
+}
+
+Kernel::Kernel(const Draft &draft, const std::string &piece) : name(piece) {
+  const Program &program = draft.program();
+  const Placed placed = draft.find(piece);
+  domain = placed.piece->statement.scope.domain;
+  trips = tripsOf(program, placed);
+  for (const Node *loop : placed.loops)
+    if (loop->kind != Node::Tile)
+      loops.push_back(loop->name);
+  for (const Node &child : placed.loops.back()->body) {
+    if (!child.isLeaf())
+      continue;
+    const Statement &statement = child.piece.statement;
+    pieces.push_back(statement.name);
+    addOperations(*this, statement);
+    addBorders(*this, statement.scope.domain);
+    for (const Use &use : usesOf(statement))
+      addOperand(*this, program, use, child.piece);
+  }
+  for (const std::string &loop : loops) {
+    const auto dependsOnIt = [&](const Operand &each) { return each.dependsOn(loop); };
+    const auto accumulates = [&](const Operand &each) {
+      return each.isRead && each.isWritten && !each.dependsOn(loop);
+    };
+    if (std::ranges::any_of(operands, dependsOnIt) && std::ranges::any_of(operands, accumulates))
+      reductions.insert(loop);
+  }
+  addChains(*this, program, *placed.loops.back());
+}
+
+size_t Kernel::depthOf(const std::string &loop) const {
+  return std::ranges::find(loops, loop) - loops.begin();
+}
+
+double volumeOf(const Program &program, const Placed &placed) {
+  double volume = 1;
+  for (const auto &entry : tripsOf(program, placed))
+    volume *= static_cast<double>(entry.second);
+  return volume;
+}
+
+} // namespace renest

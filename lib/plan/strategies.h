@@ -1,0 +1,34 @@
+// The ways in which the planner speeds a kernel up. Each extends the draft, or returns false and
+// leaves it as it was.
+#pragma once
+
+#include "plan/cost.h"
+#include "plan/options.h"
+
+namespace renest {
+
+/// Rows by vectors of sums in registers, with the shared operands packed.
+bool tileForRegisters(Draft &draft, const Kernel &kernel, const Mapping &mapping,
+                      const Machine &machine);
+/// One loop's iterations side by side, transposing the operands that are strided along it.
+bool runSideBySide(Draft &draft, const Kernel &kernel, const Mapping &mapping,
+                   const Machine &machine);
+/// Skews and jams rows, so that their recurrences overlap.
+bool overlapRecurrences(Draft &draft, const Kernel &kernel);
+/// Takes several time steps of a stencil while its rows are in cache.
+bool tileTime(Draft &draft, const Kernel &kernel, const Machine &machine);
+
+/// The kernel's pieces, and those that stand directly in the loops from `top` down to it.
+std::vector<std::string> companionsOf(const Draft &draft, const std::string &piece,
+                                      const std::string &top);
+
+/// In a solve or a factorization, only the terms from outside a tile are independent across it.
+/// Cuts the kernel's reduction at the tiles of those loops, and returns the independent piece.
+std::string cutAtTiles(Draft &draft, const Kernel &kernel, const std::vector<std::string> &tiled);
+/// Whether the kernel sums over a triangle of an array that the nest also writes.
+bool isSolve(const Draft &draft, const Kernel &kernel, const std::vector<std::string> &loops);
+/// Moves all that stands beside the inner of two loops into it, so that both can be tiled.
+void makePerfect(Draft &draft, const Kernel &kernel, const std::string &outer,
+                 const std::string &inner);
+
+} // namespace renest
