@@ -195,7 +195,8 @@ Poly Memory::subscript(const ExprPtr &index, const Occasion &occasion) {
 Access Memory::accessTo(const Place &place, bool isWrite, const Occasion &occasion) {
   Access access{.type = types_.modelOf(place.type()), .where = occasion.where};
   if (place.type()->isEnumeralType() && around_.isCxx())
-    throw Refusal(speller_.quote(place) + " is an enumeration that changes in the nest");
+    throw Refusal(speller_.quote(place) +
+                  " holds an enumeration, and renest computes only with numbers");
   if (isWrite && place.type().isConstQualified())
     throw Refusal(speller_.quote(place) + " is written although it is declared `const`");
   Shape shape = shapeOf(place);

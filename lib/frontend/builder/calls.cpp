@@ -10,6 +10,20 @@ namespace {
 
 constexpr size_t deepestCall = 16;
 
+/// The struct that an argument is a plain copy of, or null.
+const clang::Expr *copiedObject(const clang::Expr *argument) {
+  if (!argument->getType()->isRecordType() || isNumber(argument->getType()) ||
+      elementOf(argument->getType()) != QualType() ||
+      argument->getType()->getAsRecordDecl()->isLambda())
+    return nullptr;
+  if (const auto *cast = dyn_cast<ImplicitCastExpr>(argument))
+    return cast->getCastKind() == CK_LValueToRValue ? cast->getSubExpr() : nullptr;
+  const auto *copy = dyn_cast<CXXConstructExpr>(argument);
+  const bool isPlain =
+      copy && copy->getConstructor()->isCopyConstructor() && copy->getConstructor()->isTrivial();
+  return isPlain ? copy->getArg(0) : nullptr;
+}
+
 bool isOverridable(const CXXMethodDecl &method, const clang::Expr *object) {
   return method.isVirtual() &&
          const_cast<CXXMethodDecl &>(method).getDevirtualizedMethod(object, false) != &method;
@@ -64,6 +78,16 @@ Value Executor::evaluateCall(const CallExpr &call) {
   return inlineCall(*callee, bindings, arguments);
 }
 
+bool Executor::standsForCopy(const Place &source, const FunctionDecl &callee,
+                             const VarDecl &parameter) {
+  const Statements body = {callee.getBody()};
+  if (source.local != 0 || source.test || !source.steps.empty() ||
+      lessons_.written.contains(writtenInside(source)))
+    return false;
+  const Usage::Facts facts = Usage(callee, body).of(parameter);
+  return !facts.isChanged && !facts.isExposed;
+}
+
 Value Executor::inlineCall(const FunctionDecl &callee, Bindings bindings, Arguments arguments) {
   const std::string name = "`" + callee.getNameAsString() + "()`";
   const FunctionDecl *definition = nullptr;
@@ -81,12 +105,18 @@ Value Executor::inlineCall(const FunctionDecl &callee, Bindings bindings, Argume
   constexpr int64_t frameSite = -3;
   const int id = site(frameSite);
   for (auto [parameter, argument] : llvm::zip(definition->parameters(), arguments)) {
-    types_.watch(parameter->getTypeSourceInfo());
+    types_.watchLocal(*parameter);
     if (parameter->getType()->isReferenceType()) {
       bindings.variables[parameter] = locate(argument);
       continue;
     }
-    Value value = rvalue(argument);
+    const clang::Expr *copied = copiedObject(argument);
+    const std::optional<Place> source = copied ? std::optional(locate(copied)) : std::nullopt;
+    if (source && standsForCopy(*source, *definition, *parameter)) {
+      bindings.variables[parameter] = *source;
+      continue;
+    }
+    const Value value = source ? load(*source) : rvalue(argument);
     const Place place = newObject(lessons_.id(id, parameter), parameter->getNameAsString(),
                                   parameter->getType(), false);
     store(place, value);
@@ -116,8 +146,11 @@ void Executor::initializeMembers(const CXXConstructorDecl &constructor) {
       store(memberOf(self, *initializer->getMember()), rvalue(value));
     else if (initializer->isDelegatingInitializer())
       store(self, rvalue(value));
-    else
+    else if (!initializer->isBaseInitializer() ||
+             !initializer->getBaseClass()->getAsCXXRecordDecl()->isEmpty())
       refuseConstruct();
+    else
+      discard(value);
   }
 }
 

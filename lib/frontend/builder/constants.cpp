@@ -220,12 +220,27 @@ ExprPtr Constants::valueOf(const clang::Expr &expr) {
   const auto *size = dyn_cast<UnaryExprOrTypeTraitExpr>(&expr);
   if (!size && !isa<SubstNonTypeTemplateParmExpr>(expr))
     return nullptr;
-  if (const auto text = around_.textOf(expr.getSourceRange());
-      text && !expr.getBeginLoc().isMacroID() && isCopyable(expr, true))
-    return keptExpression(size ? "size" : *text, size ? "(" + *text + ")" : *text, expr, false);
-  if (size && size->isArgumentType())
+  const auto text = around_.textOf(expr.getSourceRange());
+  const bool canKeep = text && !expr.getBeginLoc().isMacroID() && isCopyable(expr, true);
+  if (!size)
+    return canKeep ? keptExpression(*text, *text, expr, false) : folded(expr);
+  const QualType type = size->getTypeOfArgument();
+  if (canKeep && !type->isRealType())
+    return keptExpression("size", "(" + *text + ")", expr, false);
+  // The types and lengths of what the nest declares have their own tests.
+  const auto *reference = size->isArgumentType()
+                              ? nullptr
+                              : dyn_cast<DeclRefExpr>(size->getArgumentExpr()->IgnoreParens());
+  if (!type->isRealType() && !(reference && type->isConstantArrayType() &&
+                               around_.isInNest(reference->getDecl()->getLocation())))
+    throw Refusal(around_.quote(expr.getSourceRange()) +
+                  " may differ in another build; give it a variable above the nest");
+  ExprPtr value = folded(expr);
+  if (size->isArgumentType())
     types_.watch(size->getArgumentTypeInfo());
-  return folded(expr);
+  else if (canKeep)
+    types_.addTest(*text + " == " + value->text);
+  return value;
 }
 
 } // namespace renest::builder

@@ -169,6 +169,9 @@ private:
 
   /// The loop runs until `gap == 0`.
   void addTarget(const Poly &gap) {
+    for (const Condition &limit : limits_.conjuncts())
+      if (gap == limit.poly + 1 || -gap == limit.poly + 1)
+        return;
     const Poly pace = paceOf(gap);
     const Poly first = gap.substitute({{turnName, 0}});
     const int sign = pace.terms().begin()->second < 0 ? -1 : 1;

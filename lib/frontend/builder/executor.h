@@ -60,7 +60,8 @@ private:
     /// The slots of the iteration's runners.
     std::vector<int> slots;
     std::vector<State> continued;
-    std::vector<State> broken;
+    /// The ways out other than the end of the condition.
+    std::vector<State> leaving;
   };
 
   struct Frame {
@@ -114,9 +115,12 @@ private:
   void fillWithZeros(const Place &place);
 
   // loops.cpp
+  /// A loop that the source does not spell. The work may only assign to elements of arrays.
+  void forEachElement(const std::string &identifier, const ExprPtr &count,
+                      const std::function<void(const ExprPtr &)> &work);
   void executeRangeLoop(const clang::CXXForRangeStmt &loop);
   void executeLoop(const LoopParts &parts);
-  ExprPtr evaluateLoopTest(const clang::Expr *test);
+  void evaluateLoopTest(const clang::Expr *test, OpenLoop &loop);
   void foreseeRunners(const clang::Stmt *statement, std::set<int> &carried);
   void startRunners(OpenLoop &loop);
   void finishRunners(OpenLoop &loop, const State &entry, const State &tested);
@@ -173,6 +177,9 @@ private:
   Value evaluateLambda(const clang::LambdaExpr &lambda);
   Bindings capturesOf(const Place &closure);
   Value inlineCall(const clang::FunctionDecl &callee, Bindings bindings, Arguments arguments);
+  /// Whether a parameter may be the caller's own struct, because neither ever changes.
+  bool standsForCopy(const Place &source, const clang::FunctionDecl &callee,
+                     const clang::VarDecl &parameter);
   void initializeMembers(const clang::CXXConstructorDecl &constructor);
 
   // library.cpp
@@ -185,6 +192,11 @@ private:
   Value extremeOf(const Value &list, bool isLeast);
   std::optional<Value> callComplex(const clang::CallExpr &call, const std::string &name,
                                    const clang::Expr *operand);
+
+  // copies.cpp
+  std::optional<Value> callCopy(const std::string &name, Arguments arguments);
+  Value copyElements(const Value &to, const ExprPtr &count, const Value &from);
+  ExprPtr elementsIn(const ExprPtr &bytes, const Value &pointer);
 
   Surroundings &around_;
   Lessons &lessons_;
@@ -207,6 +219,8 @@ private:
   /// When the last swap was made. Nothing may follow one.
   std::optional<int> swapTime_;
   bool isInLoopTest_ = false;
+  /// How many statements stand for `memcpy` and its kin.
+  size_t copies_ = 0;
 
   /// The node being executed, and the innermost that stands in the nest itself.
   const clang::Stmt *current_ = nullptr;

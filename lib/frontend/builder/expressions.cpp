@@ -64,9 +64,19 @@ Place Executor::targetOf(const Value &pointer) const {
 ExprPtr Executor::truthOf(const Value &value) {
   if (value.kind == Value::Null)
     return truthLiteral(false);
-  if (value.kind == Value::Pointer || value.kind == Value::Lost)
-    return memory_.truthOf(targetOf(value), context());
-  return convert(Type::boolean(), scalarOf(value));
+  if (value.kind != Value::Pointer && value.kind != Value::Lost)
+    return convert(Type::boolean(), scalarOf(value));
+  const Place place = targetOf(value);
+  if (place.test)
+    return scalarOf(branch(
+        place.test, [&] { return Value::of(truthOf(Value::at(place.choices[0]))); },
+        [&] { return Value::of(truthOf(Value::at(place.choices[1]))); }));
+  ExprPtr isSet = memory_.truthOf(place, context());
+  if (literalValue(isSet) || isZero(place.offset()))
+    return isSet;
+  draft_.assume(context(), testForm(isSet)->test, "a pointer that is offset is not null",
+                occasion().where);
+  return truthLiteral(true);
 }
 
 void Executor::discard(const clang::Expr *expr) {
@@ -261,7 +271,8 @@ Value Executor::evaluateList(QualType type, Arguments elements) {
   Value whole = zeroOf(type);
   if (elements.empty())
     return whole;
-  if (elements.size() > whole.parts.size())
+  const CXXRecordDecl *record = type->getAsCXXRecordDecl();
+  if (elements.size() > whole.parts.size() || (record && record->getNumBases() > 0))
     refuseConstruct();
   for (auto [element, part] : llvm::zip(elements, whole.parts)) {
     const auto *fallback = dyn_cast<CXXDefaultInitExpr>(element);

@@ -120,10 +120,10 @@ ExprPtr Memory::lengthOf(const Place &place, const Context &context) {
 }
 
 ExprPtr Memory::truthOf(const Place &pointee, const Context &context) {
-  if (!pointee.test && (!pointee.offset() || pointee.steps.back().kind == Step::Inner))
+  if (!pointee.offset() || pointee.steps.back().kind == Step::Inner)
     return truthLiteral(true);
-  if (pointee.test || pointee.steps.back().kind != Step::Through || !isZero(pointee.offset()))
-    throw Refusal("a pointer that the nest computes is tested for null");
+  if (pointee.steps.back().kind != Step::Through)
+    throw Refusal("a pointer into a container is tested for null");
   const Spelling spelling = spellFixed(pointee.prefix(pointee.steps.size() - 1), Aspect::Data);
   const char *null = around_.ast.getLangOpts().CPlusPlus11 ? "nullptr" : "0";
   // An integer, so that assumptions and proofs can name it.

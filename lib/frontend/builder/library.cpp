@@ -53,7 +53,7 @@ std::optional<Value> Executor::callBuiltin(const CallExpr &call, const FunctionD
     return Value::of(floatLiteral(HUGE_VAL, types_.modelOf(call.getType())));
   const auto errnoValues = errnoOf(name);
   if (!errnoValues)
-    return {};
+    return callCopy(name.str(), {call.getArgs(), call.getNumArgs()});
   std::vector<ExprPtr> arguments;
   for (const clang::Expr *argument : call.arguments())
     arguments.push_back(scalar(argument));
@@ -83,6 +83,8 @@ std::optional<Value> Executor::callContainer(const std::string &name, const Plac
     swapTime_ = swapTime_.value_or(draft_.clock);
     return Value{};
   }
+  if (StringRef(name).ends_with("begin") || StringRef(name).ends_with("end"))
+    throw Refusal("renest does not follow reverse iterators; count down with an index");
   if (name != "operator[]" && name != "at")
     throw Refusal(quoted() + " may resize or rearrange " + memory_.speller().quote(container));
   const ExprPtr index = scalar(arguments[0]);
@@ -171,6 +173,9 @@ std::optional<Value> Executor::callLibrary(const CallExpr &call, const FunctionD
       list && others.empty() && types_.modelOf(call.getType()).bytes >= 4 &&
       (name == "min" || name == "max"))
     return extremeOf(rvalue(list->getSubExpr()), name == "min");
+  if (!object && isPointerLike(subject->getType()))
+    if (auto value = callCopy(name, arguments))
+      return value;
   const bool isArrow = object && object->getType()->isPointerType();
   const QualType type = isArrow ? object->getType()->getPointeeType() : subject->getType();
   if (isStdComplex(type) && others.empty())

@@ -22,7 +22,25 @@ Value withRunningPart(const Value &value, const ExprPtr &part) {
 
 } // namespace
 
+void Executor::forEachElement(const std::string &identifier, const ExprPtr &count,
+                              const std::function<void(const ExprPtr &)> &work) {
+  const IndexForm trips = exactForm(count);
+  draft_.assume(context(), trips.provided && atLeast(trips.poly, 0),
+                "the length in " + quoted() + " is not negative", occasion().where);
+  const std::string name = draft_.newName(Draft::Counter, identifier);
+  const Poly counter = Poly::variable(name);
+  draft_.loops.push_back({{.name = name, .where = occasion().where},
+                          atLeast(counter, 0) && below(counter, trips.poly),
+                          0});
+  loops_.push_back(name);
+  work(makeIndex(counter, offsetType()));
+  loops_.pop_back();
+}
+
 void Executor::executeRangeLoop(const CXXForRangeStmt &loop) {
+  if (!isPointerLike(cast<VarDecl>(loop.getBeginStmt()->getSingleDecl())->getType()))
+    throw Refusal("the elements of " + around_.quote(loop.getRangeInit()->getSourceRange()) +
+                  " are not stored side by side");
   execute(loop.getInit());
   execute(loop.getRangeStmt());
   execute(loop.getBeginStmt());
@@ -41,19 +59,34 @@ void Executor::executeRangeLoop(const CXXForRangeStmt &loop) {
                loop.getLoopVariable()->getNameAsString() + "_index"});
 }
 
-ExprPtr Executor::evaluateLoopTest(const clang::Expr *test) {
+void Executor::evaluateLoopTest(const clang::Expr *test, OpenLoop &loop) {
   if (!test)
-    return truthLiteral(true);
+    return;
+  // The body sees what all parts of `i > 0 && i--` do, and each part is a way out.
+  if (const auto *both = dyn_cast<BinaryOperator>(test->IgnoreParens());
+      both && both->getOpcode() == BO_LAnd) {
+    evaluateLoopTest(both->getLHS(), loop);
+    loop.leaving.push_back(state_);
+    const std::vector<Branch> path = state_.path;
+    for (const ExprPtr &earlier : loop.iteration.tests)
+      state_.path.push_back({earlier, loops_.size()});
+    evaluateLoopTest(both->getRHS(), loop);
+    state_.path = path;
+    return;
+  }
   const size_t first = draft_.statements.size();
-  const bool wasInLoopTest = std::exchange(isInLoopTest_, true);
-  ExprPtr holds = truth(test);
-  isInLoopTest_ = wasInLoopTest;
+  isInLoopTest_ = true;
+  loop.iteration.tests.push_back(truth(test));
+  isInLoopTest_ = false;
+  if (readsMemory(loop.iteration.tests.back()))
+    throw Refusal("the loop's condition " + loop.iteration.quoted +
+                  " reads a value that may change during the nest, so the number of iterations "
+                  "is not known");
   // A counter that the condition changes is handed over after the loop.
   for (; draft_.statements.size() > first; draft_.statements.pop_back())
     if (draft_.statements.back().handsOver == 0)
       throw Refusal("the loop's condition " + around_.quote(test->getSourceRange()) +
                     " changes memory, or depends on data");
-  return holds;
 }
 
 void Executor::foreseeRunners(const Stmt *statement, std::set<int> &carried) {
@@ -128,14 +161,11 @@ void Executor::executeLoop(const LoopParts &parts) {
   loop.startsWithPointer =
       llvm::any_of(llvm::make_second_range(entry.values),
                    [](const Value &value) { return value.kind == Value::Pointer; });
-  evaluateLoopTest(parts.test);
+  OpenLoop trial = loop;
+  evaluateLoopTest(parts.test, trial);
   state_ = entry;
   startRunners(loop);
-  loop.iteration.tests = {evaluateLoopTest(parts.test)};
-  if (readsMemory(loop.iteration.tests[0]))
-    throw Refusal(
-        "the loop's condition " + loop.iteration.quoted +
-        " reads a value that may change during the nest, so the number of iterations is not known");
+  evaluateLoopTest(parts.test, loop);
   const State tested = state_;
 
   loops_.push_back(name);
@@ -165,8 +195,8 @@ void Executor::finishRunners(OpenLoop &loop, const State &entry, const State &te
   state_ = entry;
   for (auto [id, runner] : llvm::zip(loop.slots, loop.iteration.runners)) {
     const Value first = valueIn(entry, id);
-    const bool isKnown = runner.exit && llvm::all_of(loop.broken, [&](const State &broken) {
-                           return runningPart(valueIn(broken, id), first) == runner.tested;
+    const bool isKnown = runner.exit && llvm::all_of(loop.leaving, [&](const State &left) {
+                           return runningPart(valueIn(left, id), first) == runner.tested;
                          });
     state_.values[id] = isKnown ? withRunningPart(first, runner.exit) : unknownValue(id);
     const VarDecl *outer = slots_.at(id).outer;
@@ -174,7 +204,10 @@ void Executor::finishRunners(OpenLoop &loop, const State &entry, const State &te
       continue;
     // What the condition or a `break` leaves has no statement yet. Otherwise one statement after
     // the loop is tidier, but must not write what another thread may read and the loop would not.
-    const bool changesOnLeaving = runner.tested != runner.symbol || !loop.broken.empty();
+    const bool changesOnLeaving =
+        runner.tested != runner.symbol || llvm::any_of(loop.leaving, [&](const State &left) {
+          return valueIn(left, id).scalar != runner.symbol;
+        });
     if (changesOnLeaving || (isKnown && (runner.isCounter || !around_.usage.of(*outer).isExposed)))
       handOverAfter(loop, id);
   }

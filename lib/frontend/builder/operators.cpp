@@ -46,10 +46,7 @@ Value Executor::applyOperator(const std::string &op, const Value &a, const Value
     if (!around_.ast.hasSimilarType(place.type(), elementOf(type)) &&
         !(place.type()->isArrayType() && elementOf(type)->isArrayType()))
       refuseConstruct();
-    Place result = moved(place, op, scalarOf(isAddress(a) ? b : a));
-    if (!result.steps.empty())
-      result.steps.back().mayLeaveRow = true;
-    return Value::at(result);
+    return Value::at(acrossRows(moved(place, op, scalarOf(isAddress(a) ? b : a))));
   }
   const Type model = types_.modelOf(type);
   const bool compares =
@@ -78,12 +75,8 @@ Value Executor::evaluateUnary(const UnaryOperator &unary) {
   if (unary.isIncrementDecrementOp())
     return increment(locate(operand), unary.isIncrementOp(), unary.isPostfix(), unary.isGLValue());
   switch (unary.getOpcode()) {
-  case UO_AddrOf: {
-    Place place = locate(operand);
-    if (!place.steps.empty())
-      place.steps.back().mayLeaveRow = true;
-    return Value::at(place);
-  }
+  case UO_AddrOf:
+    return Value::at(acrossRows(locate(operand)));
   case UO_Deref:
     return Value::at(targetOf(evaluate(operand)));
   case UO_Plus:

@@ -22,6 +22,21 @@ bool endsProgram(const Stmt *statement) {
          (call && call->getDirectCallee() && call->getDirectCallee()->isNoReturn());
 }
 
+/// In C, an array whose length is a `const int` has a variable length, but only in name.
+QualType withFixedLengths(QualType type, const ASTContext &ast) {
+  const ArrayType *array = ast.getAsArrayType(type);
+  if (!array || !type->isVariablyModifiedType())
+    return type;
+  const auto *variable = dyn_cast<VariableArrayType>(array);
+  clang::Expr::EvalResult length;
+  if (variable && !variable->getSizeExpr()->EvaluateAsInt(length, ast))
+    return type;
+  return ast.getConstantArrayType(withFixedLengths(array->getElementType(), ast),
+                                  variable ? length.Val.getInt()
+                                           : cast<ConstantArrayType>(array)->getSize(),
+                                  nullptr, ArraySizeModifier::Normal, 0);
+}
+
 bool isAllZeros(const clang::Expr *initializer) {
   initializer = initializer->IgnoreParenImpCasts();
   if (const auto *list = dyn_cast<InitListExpr>(initializer))
@@ -161,7 +176,7 @@ void Executor::executeBreak() {
     throw Refusal("`break` ends the loop midway through an iteration; test for it first in the "
                   "body, with one `if`");
   loop.iteration.tests.push_back(negation(state_.path.back().test));
-  loop.broken.push_back(state_);
+  loop.leaving.push_back(state_);
   state_.flow = State::Excluded;
 }
 
@@ -169,19 +184,14 @@ void Executor::fillWithZeros(const Place &place) {
   const auto extent = extentOf(place.type());
   if (!extent)
     return store(place, zeroOf(place.type()));
-  const std::string name = draft_.newName(Draft::Counter, slots_.at(place.local).name + "_index");
-  const Poly counter = Poly::variable(name);
-  draft_.loops.push_back({{.name = name, .where = occasion().where},
-                          atLeast(counter, 0) && below(counter, *extent),
-                          0});
-  loops_.push_back(name);
-  fillWithZeros(place.first(Step::Inner).withOffset(makeIndex(counter, offsetType())));
-  loops_.pop_back();
+  forEachElement(
+      slots_.at(place.local).name + "_index", integerLiteral(*extent, offsetType()),
+      [&](const ExprPtr &at) { fillWithZeros(moved(place.first(Step::Inner), "+", at)); });
 }
 
 void Executor::declare(const VarDecl &variable) {
   const std::string name = variable.getNameAsString();
-  const QualType type = variable.getType();
+  const QualType type = withFixedLengths(variable.getType(), around_.ast);
   if (!variable.hasLocalStorage()) {
     // A constant is folded or named where it is used.
     if (variable.hasExternalStorage() || (type.isConstQualified() && variable.hasInit() &&
@@ -192,7 +202,7 @@ void Executor::declare(const VarDecl &variable) {
   }
   if (isa<DecompositionDecl>(variable) || variable.hasAttr<CleanupAttr>())
     refuseConstruct();
-  types_.watch(variable.getTypeSourceInfo());
+  types_.watchLocal(variable);
   const clang::Expr *initializer = variable.getInit();
   if (type->isReferenceType()) {
     const Place target = locate(initializer);

@@ -2,7 +2,9 @@
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclTemplate.h"
+#include "clang/AST/ExprCXX.h"
 #include "clang/AST/TypeLoc.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace renest::builder {
 using namespace clang;
@@ -122,6 +124,54 @@ void Types::testTarget(QualType type) {
     addTest("'\\377' > 0");
 }
 
+void Types::pin(const Stmt *constant) {
+  const auto *expr = dyn_cast_or_null<clang::Expr>(constant);
+  if (!expr || expr->isValueDependent())
+    return;
+  const auto macro = around_.macroAt(expr->getSourceRange());
+  const auto *reference = dyn_cast<DeclRefExpr>(expr);
+  if (reference)
+    around_.noteUse(*reference->getDecl());
+  const auto text = macro       ? "(" + macro->text + ")"
+                    : reference ? around_.nameOf(*reference->getDecl())
+                                : std::nullopt;
+  clang::Expr::EvalResult result;
+  if (text && (!macro || macro->name == macro->text) && expr->EvaluateAsInt(result, around_.ast)) {
+    const bool isEnumerator = around_.isCxx() && expr->getType()->isEnumeralType();
+    addTest((isEnumerator ? "static_cast<long long>(" + *text + ")" : *text) +
+            " == " + llvm::toString(result.Val.getInt(), 10));
+    around_.provenance.keptAsText.push_back(expr->getSourceRange());
+    return;
+  }
+  if (const auto *variable = reference ? dyn_cast<VarDecl>(reference->getDecl()) : nullptr;
+      variable && !isa<ParmVarDecl>(variable) && variable->getType().isConstQualified())
+    pin(variable->getAnyInitializer());
+  if (const auto *enumerator =
+          reference ? dyn_cast<EnumConstantDecl>(reference->getDecl()) : nullptr)
+    pin(enumerator->getInitExpr());
+  for (const Stmt *child : expr->children())
+    pin(child);
+}
+
+void Types::watchLengths(TypeLoc written) {
+  if (!written || !elementOf(written.getType()) || isPointerLike(written.getType()))
+    return;
+  if (const auto array = written.getAs<ArrayTypeLoc>())
+    pin(array.getSizeExpr());
+  const auto specialization = written.getAs<TemplateSpecializationTypeLoc>();
+  const auto *alias = dyn_cast<TypedefType>(written.getType());
+  for (unsigned at = 0; specialization && at < specialization.getNumArgs(); ++at) {
+    const TemplateArgumentLoc argument = specialization.getArgLoc(at);
+    if (argument.getArgument().getKind() == TemplateArgument::Expression)
+      pin(argument.getSourceExpression());
+    else if (const TypeSourceInfo *inner = argument.getTypeSourceInfo())
+      watchLengths(inner->getTypeLoc());
+  }
+  const TypeSourceInfo *aliased = alias ? alias->getDecl()->getTypeSourceInfo() : nullptr;
+  watchLengths(aliased && !written.getNextTypeLoc() ? aliased->getTypeLoc()
+                                                    : written.getNextTypeLoc());
+}
+
 Types::Change Types::inspect(const TypeSourceInfo *written) {
   return written ? inspect(written->getTypeLoc()) : Never;
 }
@@ -146,8 +196,14 @@ Types::Change Types::inspect(TypeLoc written) {
   }
   if (const auto specialization = written.getAs<TemplateSpecializationTypeLoc>()) {
     Change change = Never;
-    for (unsigned at = 0; at < specialization.getNumArgs(); ++at)
-      change = std::max(change, inspect(specialization.getArgLoc(at).getTypeSourceInfo()));
+    for (unsigned at = 0; at < specialization.getNumArgs(); ++at) {
+      const TemplateArgumentLoc argument = specialization.getArgLoc(at);
+      change = std::max(change, inspect(argument.getTypeSourceInfo()));
+      // Its member functions are seen through with this value in them.
+      if (argument.getArgument().getKind() == TemplateArgument::Expression &&
+          containerOf(type) == Container::None)
+        pin(argument.getSourceExpression());
+    }
     return change;
   }
   if (isa<AutoType, DecltypeType, TypeOfExprType, DeducedTemplateSpecializationType>(type))
@@ -171,14 +227,44 @@ Types::Change Types::inspect(TypeLoc written) {
 }
 
 void Types::watch(const TypeSourceInfo *written) { inspect(written); }
+
+void Types::watchLocal(const DeclaratorDecl &declaration) {
+  const TypeSourceInfo *written = declaration.getTypeSourceInfo();
+  inspect(written);
+  if (written && !declaration.getType()->isPointerType())
+    watchLengths(written->getTypeLoc());
+}
+
+Types::Change Types::inspect(const DeclaratorDecl &declaration) {
+  const auto *variable = dyn_cast<VarDecl>(&declaration);
+  // A deduced class takes its template arguments from whatever the initializer names.
+  if (variable && variable->getType()->getContainedDeducedType() &&
+      variable->getType().getNonReferenceType()->getPointeeOrArrayElementType()->isRecordType())
+    containsNode<Stmt>(variable->getInit(), [&](const Stmt *node) {
+      const auto *reference = dyn_cast<DeclRefExpr>(node);
+      const auto *member = dyn_cast<MemberExpr>(node);
+      const ValueDecl *named = reference ? reference->getDecl()
+                               : member  ? member->getMemberDecl()
+                                         : nullptr;
+      if (const auto *function = dyn_cast_or_null<FunctionDecl>(named);
+          function && function->getFunctionTypeLoc())
+        inspect(function->getFunctionTypeLoc().getReturnLoc());
+      else if (isa_and_nonnull<DeclaratorDecl>(named) && named != variable)
+        inspect(*cast<DeclaratorDecl>(named));
+      else if (const auto *temporary = dyn_cast<CXXTemporaryObjectExpr>(node))
+        inspect(temporary->getTypeSourceInfo());
+      return false;
+    });
+  const Change change = inspect(declaration.getTypeSourceInfo());
+  return around_.isFromIncluder(declaration) ? Untested : change;
+}
 void Types::watch(TypeLoc written) { inspect(written); }
 
 bool Types::watch(const std::vector<const DeclaratorDecl *> &declarations,
                   const std::string &witness, QualType type) {
   Change change = Never;
   for (const DeclaratorDecl *declaration : declarations)
-    change = std::max({change, inspect(declaration->getTypeSourceInfo()),
-                       around_.isFromIncluder(*declaration) ? Untested : Never});
+    change = std::max(change, inspect(*declaration));
   if (change == Untested)
     testTypeOf(witness, type);
   return change != Never;

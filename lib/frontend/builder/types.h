@@ -40,6 +40,10 @@ public:
   /// Returns whether another build may give it another type.
   bool watch(const std::vector<const clang::DeclaratorDecl *> &declarations,
              const std::string &witness, clang::QualType type);
+  /// The same for an object that the nest makes, whose lengths the model takes as they are.
+  void watchLocal(const clang::DeclaratorDecl &declaration);
+  /// Tests that the macros and named constants in a constant expression keep their values.
+  void pin(const clang::Stmt *constant);
   void testTypeOf(const std::string &witness, clang::QualType type);
   /// Tests what targets may choose about plain `long` and `char`.
   void testTarget(clang::QualType type);
@@ -53,6 +57,8 @@ private:
 
   Change inspect(clang::TypeLoc written);
   Change inspect(const clang::TypeSourceInfo *written);
+  Change inspect(const clang::DeclaratorDecl &declaration);
+  void watchLengths(clang::TypeLoc written);
   void testSame(const std::string &spelling, clang::QualType type);
 
   Surroundings &around_;

@@ -93,6 +93,12 @@ Value merge(const ExprPtr &test, const Value &then, const Value &otherwise) {
   return Value::at({.test = test, .choices = {a, b}});
 }
 
+Place acrossRows(Place place) {
+  if (!place.steps.empty())
+    place.steps.back().mayLeaveRow = true;
+  return mapChoices(place, acrossRows);
+}
+
 Place moved(const Place &place, const std::string &op, const ExprPtr &distance) {
   if (isZero(distance))
     return place;

@@ -87,6 +87,8 @@ struct Value {
 
 /// `test ? then : otherwise`
 Value merge(const ExprPtr &test, const Value &then, const Value &otherwise);
+/// The place as a pointer that may be run past the end of its row.
+Place acrossRows(Place place);
 /// The pointer `place + distance`, or with "-" for `op`, `place - distance`. Throws Refusal.
 Place moved(const Place &place, const std::string &op, const ExprPtr &distance);
 

@@ -17,6 +17,10 @@ bool isAggregate(QualType type) {
                                  !isClosure(type) && containerOf(type) != Container::Span);
 }
 
+bool holdsData(const CXXBaseSpecifier &base) {
+  return !base.getType()->getAsCXXRecordDecl()->isEmpty();
+}
+
 bool isLocalArray(const Place &place) { return place.local != 0 && extentOf(place.rootType); }
 
 /// Whether the value needs a statement, or can be put in wherever the variable is read.
@@ -33,13 +37,6 @@ bool needsStatement(const Slot &slot, const ExprPtr &value) {
   return !isIndexLike(value) && (slot.isUsers || size > largestData || setsErrno(value));
 }
 
-void loosen(Place &place) {
-  for (Place &each : place.choices)
-    loosen(each);
-  if (!place.steps.empty())
-    place.steps.back().mayLeaveRow = true;
-}
-
 } // namespace
 
 Place Executor::placeOf(const VarDecl &variable) {
@@ -53,7 +50,8 @@ Place Executor::placeOf(const VarDecl &variable) {
 }
 
 Place Executor::newObject(int id, const std::string &name, QualType type, bool isUsers) {
-  if (type.isDestructedType() != QualType::DK_none || type->isVariableArrayType())
+  if (type.isDestructedType() != QualType::DK_none ||
+      (type->isArrayType() && type->isVariablyModifiedType()))
     throw Refusal("`" + name + "` is allocated or destroyed in each iteration; declare it above " +
                   "the nest");
   slots_[id] = {name, type, nullptr, open_.size(), loops_.size(), isUsers};
@@ -77,7 +75,7 @@ Place Executor::memberOf(const Place &object, const FieldDecl &field) {
     throw Refusal("`" + field.getNameAsString() + "` is a reference inside a local object");
   around_.noteUse(field);
   if (object.local != 0)
-    types_.watch(field.getTypeSourceInfo());
+    types_.watchLocal(field);
   QualType type = field.getType().getNonReferenceType();
   if (object.type().isVolatileQualified())
     type.addVolatile();
@@ -91,10 +89,14 @@ std::vector<Place> Executor::partsOf(const Place &place) {
   const auto *cxx = dyn_cast_or_null<CXXRecordDecl>(record);
   const auto extent = extentOf(type);
   const size_t count = extent ? *extent : record ? record->getNumFields() : SIZE_MAX;
-  if (count > mostParts || (cxx && !extent && (cxx->getNumBases() > 0 || cxx->isPolymorphic())))
+  if (count > mostParts ||
+      (cxx && !extent && (cxx->isPolymorphic() || llvm::any_of(cxx->bases(), holdsData))))
     throw Refusal("a whole `" +
                   type.getUnqualifiedType().getAsString(around_.ast.getPrintingPolicy()) +
                   "` is copied; use a pointer or a reference to it");
+  if (extent && place.local == 0)
+    draft_.assume(context(), equal(exactForm(memory_.lengthOf(place, context())).poly, *extent),
+                  "an array that is copied has the same length in every build", occasion().where);
   if (!extent)
     for (const FieldDecl *field : record->fields())
       parts.push_back(memberOf(place, *field));
@@ -188,7 +190,7 @@ void Executor::assignSlot(int id, Value value) {
   if (value.scalar && needsStatement(slot, value.scalar))
     learn(lessons_.stored, id);
   if (value.kind == Value::Pointer)
-    loosen(value.place);
+    value.place = acrossRows(value.place);
   if (value.kind == Value::Pointer && value.place.offset() && setsErrno(value.place.offset()))
     throw Refusal("a pointer's offset calls a function that may set `errno`; give it a variable");
   bool isNew = false;
