@@ -13,7 +13,7 @@ constexpr size_t deepestCall = 16;
 /// The struct that an argument is a plain copy of, or null.
 const clang::Expr *copiedObject(const clang::Expr *argument) {
   if (!argument->getType()->isRecordType() || isNumber(argument->getType()) ||
-      elementOf(argument->getType()) != QualType() ||
+      !elementOf(argument->getType()).isNull() ||
       argument->getType()->getAsRecordDecl()->isLambda())
     return nullptr;
   if (const auto *cast = dyn_cast<ImplicitCastExpr>(argument))

@@ -40,6 +40,9 @@ public:
         (atLeast(turnVariable(), 0) && limits_ && entryTests_).substitute({{turnName, turn}});
     assumeNoWrap(turn);
     const Poly trips = selectOn(entryTests_, *trips_, 0);
+    const Poly direction = loop_.loop.descending ? -1 : 1;
+    loop_.loop.first = Poly::variable(iteration_.loop) - turn * direction;
+    loop_.loop.last = loop_.loop.first + (trips - 1) * direction;
     for (const Progression &each : progressions_) {
       draft_.formulas.emplace_back(each.runner->placeholder, each.at(turn));
       each.runner->exit = exitValue(each, trips);

@@ -99,6 +99,7 @@ public:
   }
 
   void rename(std::string &name) const { name = names_.at(name); }
+  void rename(Poly &poly) const { poly = poly.substitute(variables_); }
   void rename(Condition &condition) const { condition = condition.substitute(variables_); }
 
   void rename(Scope &scope) const {
@@ -142,11 +143,14 @@ void rename(Region &region, const Draft &draft) {
     renamer.declare(array.name);
   for (Invariant &invariant : region.invariants)
     renamer.declare(invariant.name);
-  for (Loop &loop : region.loops)
+  for (Loop &loop : region.loops) {
+    renamer.rename(loop.first);
+    renamer.rename(loop.last);
     for (auto &[first, second] : loop.swaps) {
       renamer.rename(first);
       renamer.rename(second);
     }
+  }
   for (Invariant &invariant : region.invariants)
     if (invariant.reached)
       renamer.rename(*invariant.reached);
@@ -174,8 +178,11 @@ void tidy(Region &region, const Draft &draft,
                   " sizes, factors and pointers; split it up");
   orderInvariants(region, draft);
   for (const DraftLoop &each : draft.loops)
-    if (used.contains(each.loop.name))
-      region.loops.push_back(each.loop);
+    if (used.contains(each.loop.name)) {
+      Loop &loop = region.loops.emplace_back(each.loop);
+      if (loop.swaps.empty())
+        loop.first = loop.last = 0;
+    }
   for (const Array &array : draft.arrays)
     if (used.contains(array.name))
       region.arrays.push_back(array);

@@ -154,7 +154,7 @@ void Types::pin(const Stmt *constant) {
 }
 
 void Types::watchLengths(TypeLoc written) {
-  if (!written || !elementOf(written.getType()) || isPointerLike(written.getType()))
+  if (!written || elementOf(written.getType()).isNull() || isPointerLike(written.getType()))
     return;
   if (const auto array = written.getAs<ArrayTypeLoc>())
     pin(array.getSizeExpr());
