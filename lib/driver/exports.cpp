@@ -44,7 +44,7 @@ Value jsonProblem(const std::optional<Problem> &problem) {
   return value;
 }
 
-Value jsonEdit(const Edit &edit) {
+Value jsonEdit(const TextEdit &edit) {
   return Object{{"offset", edit.span.begin},
                 {"length", edit.span.end - edit.span.begin},
                 {"text", utf8(edit.text)}};
@@ -107,7 +107,7 @@ size_t sarifColumn(const SourceFile &source, size_t offset) {
   return 1 + llvm::count_if(before, [](char c) { return (c & 0xC0) != 0x80; });
 }
 
-Value sarifReplacement(const Edit &edit, const SourceFile &source) {
+Value sarifReplacement(const TextEdit &edit, const SourceFile &source) {
   return Object{{"deletedRegion", Object{{"startLine", source.lines.lineOf(edit.span.begin)},
                                          {"startColumn", sarifColumn(source, edit.span.begin)},
                                          {"endLine", source.lines.lineOf(edit.span.end)},
@@ -128,9 +128,9 @@ Value sarifResult(const Finding &finding, const Target &target, const Options &o
                 {"locations", sarifLocations(target.path, source.lines.lineOf(finding.span.begin),
                                              lastLineOf(finding, source))}};
 
-  if (const Edits edits = finding.edits(); !edits.empty()) {
+  if (const TextEdits edits = finding.edits(); !edits.empty()) {
     List replacements =
-        listOf(edits, [&](const Edit &edit) { return sarifReplacement(edit, source); });
+        listOf(edits, [&](const TextEdit &edit) { return sarifReplacement(edit, source); });
     result["fixes"] = List{
         Object{{"description", sarifText("Apply renest's change")},
                {"artifactChanges", List{Object{{"artifactLocation", sarifArtifact(target.path)},
@@ -193,7 +193,7 @@ std::string fixesYaml(const Targets &targets, const Options &options) {
   tooling::TranslationUnitDiagnostics all;
   for (const Target &target : targets) {
     // Two nests' edits at one place would conflict, so those go together, with the first nest.
-    Edits unclaimed = coalesce(target.edits());
+    TextEdits unclaimed = coalesce(target.edits());
     for (const Finding &finding : target.findings) {
       if (!finding.failsCheck())
         continue;
@@ -203,9 +203,9 @@ std::string fixesYaml(const Targets &targets, const Options &options) {
       diagnostic.Message.Message = describe(finding, options);
       diagnostic.Message.FilePath = target.path;
       diagnostic.Message.FileOffset = finding.span.begin;
-      for (const Edit &own : finding.edits()) {
+      for (const TextEdit &own : finding.edits()) {
         const auto edit = llvm::find_if(
-            unclaimed, [&](const Edit &merged) { return merged.span.contains(own.span); });
+            unclaimed, [&](const TextEdit &merged) { return merged.span.contains(own.span); });
         if (edit == unclaimed.end())
           continue;
         llvm::cantFail(diagnostic.Message.Fix[target.path].add(tooling::Replacement(

@@ -2,8 +2,8 @@
 
 namespace renest {
 
-Edits Finding::edits() const {
-  Edits all = removal;
+TextEdits Finding::edits() const {
+  TextEdits all = removal;
   all.insert(all.end(), insertion.begin(), insertion.end());
   return coalesce(all);
 }

@@ -33,13 +33,13 @@ struct Finding {
   std::vector<Note> loops;
   std::vector<Note> statements;
   std::vector<std::string> dependences;
-  Edits removal;
-  Edits insertion;
+  TextEdits removal;
+  TextEdits insertion;
 
   bool failsCheck() const {
     return status == Stale || status == Edited || !removal.empty() || !insertion.empty();
   }
-  Edits edits() const;
+  TextEdits edits() const;
   /// Gives up the new code.
   void failWith(const std::string &bug);
 };

@@ -45,7 +45,7 @@ void writeResult(const Target &target, const Options &options) {
     if (finding.status == Finding::Failed && finding.isDemanded)
       throw UserError(finding.reason->what(), target.source->locate(finding.span.begin),
                       finding.reason->notes);
-  const Edits edits = target.edits();
+  const TextEdits edits = target.edits();
   if (options.mode == Mode::Print && !(options.printsReport() && options.output.empty()))
     print(target, options);
   else if (options.mode == Mode::InPlace && !edits.empty())

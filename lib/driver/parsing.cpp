@@ -64,7 +64,7 @@ std::optional<std::string> errorWith(const Compilation &unit, llvm::ArrayRef<New
   ParseRequest request = requestWithoutBlocks(unit);
   request.withBlocks = true;
   request.colour = false;
-  std::map<std::string, Edits> edits;
+  std::map<std::string, TextEdits> edits;
   for (const NewCode &addition : additions)
     llvm::append_range(edits[addition.target->path], addition.finding->insertion);
   for (auto &[path, text] : request.overlays)

@@ -63,9 +63,9 @@ bool stays(const OldBlock &old, const Options &options) {
 bool repeats(const Finding &finding, const OldBlock &old, const SourceFile &source) {
   std::vector<std::string> before;
   std::vector<std::string> after;
-  for (const Edit &edit : old.block->removal())
+  for (const TextEdit &edit : old.block->removal())
     before.emplace_back(edit.span.of(source.text));
-  for (const Edit &edit : finding.insertion)
+  for (const TextEdit &edit : finding.insertion)
     after.push_back(edit.text);
   return old.state == OldBlock::Fresh && fingerprint(before) == fingerprint(after);
 }

@@ -181,8 +181,8 @@ private:
   }
 
   /// A directive goes with its loop: left behind, it would apply to the result.
-  Edits replacement(const Nest &nest, const Code &code) const {
-    Edits edits = writeReplacement(source, blockSiteOf(nest), code);
+  TextEdits replacement(const Nest &nest, const Code &code) const {
+    TextEdits edits = writeReplacement(source, blockSiteOf(nest), code);
     if (const LoopDirective *directive = outline.directiveAbove(outline.spanOf(nest).begin)) {
       const ByteRange line{directive->span.end, lineEnd(source.text, directive->span.end)};
       const bool endsLine = llvm::StringRef(line.of(source.text)).trim().empty();

@@ -66,10 +66,10 @@ bool needsNests(const Target &target, const Options &options) {
 
 } // namespace
 
-Edits Target::edits() const {
-  Edits all;
+TextEdits Target::edits() const {
+  TextEdits all;
   for (const Finding &finding : findings)
-    llvm::append_range(all, llvm::concat<const Edit>(finding.removal, finding.insertion));
+    llvm::append_range(all, llvm::concat<const TextEdit>(finding.removal, finding.insertion));
   return all;
 }
 

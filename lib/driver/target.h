@@ -37,7 +37,7 @@ struct Target {
   std::optional<Problem> error;
   std::string compilerMessages;
 
-  Edits edits() const;
+  TextEdits edits() const;
   /// Runs one stage, unless an earlier one failed. A failure becomes this file's error.
   void attempt(const std::function<void()> &stage);
 };

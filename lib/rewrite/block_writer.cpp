@@ -62,12 +62,18 @@ std::string harmless(const std::string &text) {
   return result;
 }
 
+bool bindsLoosely(const std::string &condition) {
+  const Tokens tokens = tokenize(condition);
+  for (size_t index = 0; index < tokens.size(); index = skipBrackets(tokens, index))
+    if (llvm::is_contained({"||", "or", "?", ","}, tokens[index].text))
+      return true;
+  return false;
+}
+
 std::string conjunction(std::vector<std::string> terms, const BlockSite &site, const Code &code) {
   for (const std::string &condition :
        llvm::concat<const std::string>(site.buildConditions, code.buildConditions)) {
-    const bool bindsLoosely = condition.find("||") != std::string::npos ||
-                              condition.find_first_of("?,") != std::string::npos;
-    const std::string term = bindsLoosely ? "(" + condition + ")" : condition;
+    const std::string term = bindsLoosely(condition) ? "(" + condition + ")" : condition;
     if (!llvm::is_contained(terms, term))
       terms.push_back(term);
   }
@@ -113,10 +119,15 @@ public:
   }
 
   /// The code, with the braces that open above the nest.
-  std::string codeLines(const Code &code) const {
+  std::string codeLines(const Code &code, bool isConditional) const {
     std::string lines = code.fallsBack && site.isUnbracedBody ? line("{") : "";
-    for (const CodeLine &generated : code.lines)
+    for (const CodeLine &generated : code.lines) {
+      // Unless a directive follows the `else`, InsertBraces opens a brace inside the `#if` and
+      // closes it outside.
+      if (isConditional && &generated == &code.lines.back() && generated.text.ends_with(':'))
+        lines += line("# " + comment("keeps clang-format from adding a brace"));
       lines += line(generated.text, generated.depth);
+    }
     return lines + (code.fallsBack && site.isSequence ? line("{") : "");
   }
 
@@ -132,10 +143,10 @@ private:
   std::string_view lineBreak;
 };
 
-Edits surround(const SourceFile &file, ByteRange nest, const std::string &above,
-               const std::string &below) {
+TextEdits surround(const SourceFile &file, ByteRange nest, const std::string &above,
+                   const std::string &below) {
   const size_t top = lineStart(file.text, nest.begin);
-  Edits edits = {{{top, top}, above}};
+  TextEdits edits = {{{top, top}, above}};
   if (!below.empty()) {
     const std::optional<size_t> bottom = lineBelow(file, nest);
     if (!bottom)
@@ -147,8 +158,8 @@ Edits surround(const SourceFile &file, ByteRange nest, const std::string &above,
 
 } // namespace
 
-Edits writeBlock(const SourceFile &file, const BlockSite &site, const Code &code,
-                 const std::string &recipe, const std::string &sourceHash) {
+TextEdits writeBlock(const SourceFile &file, const BlockSite &site, const Code &code,
+                     const std::string &recipe, const std::string &sourceHash) {
   const Layout layout(file, site);
   const std::string head = layout.line(
       "#if " + conjunction({"defined __GNUC__", "__SIZEOF_POINTER__ == 8", "!defined RENEST_OFF"},
@@ -157,7 +168,7 @@ Edits writeBlock(const SourceFile &file, const BlockSite &site, const Code &code
     return layout.line(
         layout.comment("renest v" + std::string(formatVersion) + " " + sourceHash + rest));
   };
-  const std::string body = layout.recipeLines(recipe) + layout.codeLines(code) +
+  const std::string body = layout.recipeLines(recipe) + layout.codeLines(code, true) +
                            layout.line("#endif " + layout.comment(std::string(reminder)));
   std::string closing = layout.closingBraces();
   if (!closing.empty())
@@ -168,10 +179,10 @@ Edits writeBlock(const SourceFile &file, const BlockSite &site, const Code &code
                   closing);
 }
 
-Edits writeReplacement(const SourceFile &file, const BlockSite &site, const Code &code) {
+TextEdits writeReplacement(const SourceFile &file, const BlockSite &site, const Code &code) {
   const Layout layout(file, site);
   const std::string condition = conjunction({}, site, code);
-  const std::string lines = layout.codeLines(code);
+  const std::string lines = layout.codeLines(code, !condition.empty());
   if (code.fallsBack) {
     const auto guarded = [&](const std::string &text) {
       return condition.empty() || text.empty()

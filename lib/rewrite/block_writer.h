@@ -19,10 +19,10 @@ struct BlockSite {
 
 /// Inserts a block, with its markers and its switch. Both throw Refusal if they need a line below
 /// the nest, and something else shares its last line.
-Edits writeBlock(const SourceFile &file, const BlockSite &site, const Code &code,
-                 const std::string &recipe, const std::string &sourceHash);
+TextEdits writeBlock(const SourceFile &file, const BlockSite &site, const Code &code,
+                     const std::string &recipe, const std::string &sourceHash);
 
 /// Puts the bare code in place of the nest, which stays only where it is still needed.
-Edits writeReplacement(const SourceFile &file, const BlockSite &site, const Code &code);
+TextEdits writeReplacement(const SourceFile &file, const BlockSite &site, const Code &code);
 
 } // namespace renest

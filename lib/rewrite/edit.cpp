@@ -37,7 +37,7 @@ Change changeOf(const Lines &old, ByteRange removed, const std::string &replacem
   return {removed, {added.begin() + first, added.begin() + last}};
 }
 
-std::vector<Change> changesOf(std::string_view text, const Lines &old, const Edits &edits) {
+std::vector<Change> changesOf(std::string_view text, const Lines &old, const TextEdits &edits) {
   const auto startOf = [&](std::string_view line) -> size_t { return line.data() - text.data(); };
   const auto lineOf = [&](size_t offset) -> size_t {
     return std::ranges::upper_bound(old, offset, {}, startOf) - old.begin() - 1;
@@ -46,7 +46,7 @@ std::vector<Change> changesOf(std::string_view text, const Lines &old, const Edi
   for (auto edit = edits.begin(); edit != edits.end();) {
     ByteRange lines{lineOf(edit->span.begin), 0};
     const size_t base = startOf(old[lines.begin]);
-    Edits within;
+    TextEdits within;
     do {
       lines.end = lineOf(edit->span.end) + 1;
       within.push_back({{edit->span.begin - base, edit->span.end - base}, edit->text});
@@ -78,12 +78,12 @@ std::string headerName(const std::string &path) {
 
 } // namespace
 
-Edits coalesce(const Edits &edits) {
-  std::multimap<ByteRange, Edit> sorted;
-  for (const Edit &edit : edits)
+TextEdits coalesce(const TextEdits &edits) {
+  std::multimap<ByteRange, TextEdit> sorted;
+  for (const TextEdit &edit : edits)
     sorted.emplace(edit.span, edit);
-  Edits merged;
-  for (Edit &edit : llvm::make_second_range(sorted)) {
+  TextEdits merged;
+  for (TextEdit &edit : llvm::make_second_range(sorted)) {
     if (merged.empty() || merged.back().span.end < edit.span.begin) {
       merged.push_back(std::move(edit));
     } else {
@@ -94,10 +94,10 @@ Edits coalesce(const Edits &edits) {
   return merged;
 }
 
-std::string applyEdits(std::string_view text, const Edits &edits) {
+std::string applyEdits(std::string_view text, const TextEdits &edits) {
   std::string result;
   size_t copied = 0;
-  for (const Edit &edit : coalesce(edits)) {
+  for (const TextEdit &edit : coalesce(edits)) {
     result.append(ByteRange{copied, edit.span.begin}.of(text)).append(edit.text);
     copied = edit.span.end;
   }
@@ -110,7 +110,7 @@ std::string stringLiteral(std::string_view text) {
   return '"' + escaped + '"';
 }
 
-std::string unifiedDiff(const std::string &path, std::string_view text, const Edits &edits) {
+std::string unifiedDiff(const std::string &path, std::string_view text, const TextEdits &edits) {
   constexpr size_t context = 3;
   const Lines old = linesOf(text);
   const std::vector<Change> changes = changesOf(text, old, coalesce(edits));

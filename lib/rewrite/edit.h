@@ -7,22 +7,22 @@
 
 namespace renest {
 
-struct Edit {
+struct TextEdit {
   ByteRange span;
   std::string text;
 };
 
-using Edits = std::vector<Edit>;
+using TextEdits = std::vector<TextEdit>;
 
 /// In order, and with edits that touch or overlap made one. Insertions at one place keep theirs.
-Edits coalesce(const Edits &edits);
+TextEdits coalesce(const TextEdits &edits);
 
-std::string applyEdits(std::string_view text, const Edits &edits);
+std::string applyEdits(std::string_view text, const TextEdits &edits);
 
 /// A string literal, for C and for a patch.
 std::string stringLiteral(std::string_view text);
 
 /// A patch for `git apply` and `patch -p1`. Empty if nothing changes.
-std::string unifiedDiff(const std::string &path, std::string_view text, const Edits &edits);
+std::string unifiedDiff(const std::string &path, std::string_view text, const TextEdits &edits);
 
 } // namespace renest

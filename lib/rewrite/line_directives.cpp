@@ -7,10 +7,11 @@
 
 namespace renest {
 
-Edits withLineDirectives(const SourceFile &file, const Edits &edits, std::string_view path) {
-  Edits result = coalesce(edits);
+TextEdits withLineDirectives(const SourceFile &file, const TextEdits &edits,
+                             std::string_view path) {
+  TextEdits result = coalesce(edits);
   std::set<size_t> places;
-  for (const Edit &edit : result)
+  for (const TextEdit &edit : result)
     places.insert(edit.span.end);
 
   // From each of these offsets on, the file's own `#line` adds this much to line numbers.

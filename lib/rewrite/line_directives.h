@@ -6,6 +6,6 @@ namespace renest {
 
 /// The same edits, plus `#line` directives that give the file the name `path`, and each of its
 /// lines the number that it had. The edits must end where lines start.
-Edits withLineDirectives(const SourceFile &file, const Edits &edits, std::string_view path);
+TextEdits withLineDirectives(const SourceFile &file, const TextEdits &edits, std::string_view path);
 
 } // namespace renest

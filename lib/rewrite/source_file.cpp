@@ -102,8 +102,8 @@ private:
 
 } // namespace
 
-Edits Block::removal() const {
-  Edits edits = {{opening, {}}};
+TextEdits Block::removal() const {
+  TextEdits edits = {{opening, {}}};
   if (closing)
     edits.push_back({*closing, {}});
   return edits;
@@ -114,7 +114,7 @@ SourceFile::SourceFile(std::string path, std::string text)
       tokens(tokenize(this->text)) {
   findBlocks(tokens);
   for (const Block &block : blocks)
-    for (const Edit &edit : block.removal())
+    for (const TextEdit &edit : block.removal())
       std::replace_if(
           clean.begin() + edit.span.begin, clean.begin() + edit.span.end,
           [](char c) { return c != '\r' && c != '\n'; }, ' ');

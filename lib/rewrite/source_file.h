@@ -21,7 +21,7 @@ struct Block {
   /// In a format that this release cannot check.
   bool isForeign = false;
 
-  Edits removal() const;
+  TextEdits removal() const;
 };
 
 /// `// renest: off` or `// renest: STEPS`.

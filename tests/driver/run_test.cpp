@@ -95,7 +95,7 @@ TEST_F(Run, RegeneratesOnlyTheStaleBlock) {
   edit("+= 2", "+= 3");
   EXPECT_EQ(go({.mode = Mode::CheckStale}), CheckFailed);
   EXPECT_THAT(asked, IsEmpty());
-  EXPECT_THAT(messages, HasSubstr("a.c:24:3: warning: the block above is stale"));
+  EXPECT_THAT(messages, HasSubstr("a.c:26:3: warning: the block above is stale"));
   go();
   EXPECT_THAT(asked, ElementsAre("k"));
   EXPECT_EQ(go({.mode = Mode::CheckStale}), Done);

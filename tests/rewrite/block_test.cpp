@@ -1,4 +1,5 @@
 #include "rewrite/block_writer.h"
+#include "rewrite/fingerprint.h"
 #include "rewrite/line_directives.h"
 #include "tests/support/compile.h"
 
@@ -48,9 +49,9 @@ std::string reverted(const std::string &text) {
 
 TEST(Block, HasThisShape) {
   BlockSite site = siteIn(plain);
-  site.buildConditions = {"defined A || B", "!defined C"};
+  site.buildConditions = {"defined A || B", "!(C || D)"};
   const std::string condition = "#if defined __GNUC__ && __SIZEOF_POINTER__ == 8 && !defined "
-                                "RENEST_OFF && (defined A || B) && !defined C\n";
+                                "RENEST_OFF && (defined A || B) && !(C || D)\n";
   EXPECT_EQ(replaced(withBlock(plain, site), "abcd [0-9a-f]{8}", "abcd HASH"),
             "void f(int n, int *a) {\n  if (n)\n" + condition +
                 R"(    // renest v1 0123abcd HASH: generated
@@ -123,6 +124,18 @@ TEST(Block, SurvivesClangFormat) {
   }
 }
 
+TEST(Block, GainsNoBraceAtItsLabel) {
+  Code labelled = code;
+  labelled.lines.push_back({0, "original_loop:"});
+  const std::string text = replaced(plain, "  if \\(n\\)\n", "");
+  const test::Folder folder;
+  folder.write("a.c", applyEdits(text, writeBlock({"a.c", text}, siteIn(text, false), labelled, "",
+                                                  "0123abcd")));
+  const std::string formatted =
+      folder.outputOf({"clang-format-22", "--style={InsertBraces: true}", "a.c"});
+  EXPECT_EQ(fingerprint({reverted(formatted)}), fingerprint({text})) << formatted;
+}
+
 TEST(Block, ShowsAnEdit) {
   for (const auto &[pattern, with] :
        {std::pair("n > 8", "n > 9"), {" && !defined RENEST_OFF", ""}, {"end\n    \\}", "end"}})
@@ -193,7 +206,7 @@ TEST(LineDirectives, KeepEveryLineAndTheName) {
       "a.c", "\xEF\xBB\xBF#include <stdio.h>\nint main(void) {\n"
              "  printf(\"%s %d\", __FILE__, __LINE__);\n#if 0\n  skipped();\n#endif\n"
              "  printf(\" %d\", __LINE__);\n#line 100\n\n  printf(\" %d\", __LINE__);\n}\n");
-  Edits edits;
+  TextEdits edits;
   for (const unsigned line : {3, 5, 10})
     edits.push_back({{file.lines.startOf(line), file.lines.startOf(line)}, "\n\n\n"});
   const test::Folder folder;

@@ -35,7 +35,7 @@ TEST(Diff, IsAppliedByGitAndPatch) {
     const std::string &name = names[round % names.size()];
     const std::string lineBreak = round % 3 ? "\n" : "\r\n";
     const std::string text = "x" + someText(70, lineBreak);
-    Edits edits;
+    TextEdits edits;
     for (int count = 1 + random() % 4; count > 0; --count) {
       const size_t begin = random() % 8 ? random() % text.size() : text.size();
       edits.push_back({{begin, std::min<size_t>(begin + random() % 6, text.size())},
