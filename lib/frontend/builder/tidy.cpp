@@ -37,13 +37,12 @@ Names usedNames(const Region &region, const Draft &draft) {
   return names;
 }
 
-/// Gives the first invariant behind each pointer the scope that shows the pointer to be valid.
+/// Gives each invariant behind a pointer the scope that shows the pointer to be valid.
 /// Returns the names that those scopes use.
 Names addInvariants(Region &region, const Draft &draft, const Names &used,
                     const std::function<Scope(const Context &)> &scopeOfProof) {
   region.invariants.clear();
   region.requirements.clear();
-  Names valid;
   Names inProofs;
   for (const DraftInvariant &each : draft.invariants) {
     if (!used.contains(each.invariant.name))
@@ -51,14 +50,13 @@ Names addInvariants(Region &region, const Draft &draft, const Names &used,
     region.invariants.push_back(each.invariant);
     region.requirements.insert(region.requirements.end(), each.requirements.begin(),
                                each.requirements.end());
+    if (each.needs.empty())
+      continue;
     // Whatever reaches the innermost object has passed through the others.
-    if (!each.needs.empty() && !valid.contains(each.needs.back())) {
-      const Scope reached = scopeOfProof(draft.proofs.at(each.needs.back()).context);
-      if (!reached.domain.isTrue())
-        region.invariants.back().reached = reached;
-      addNames(inProofs, reached);
-      valid.insert(each.needs.begin(), each.needs.end());
-    }
+    const Scope reached = scopeOfProof(draft.proofs.at(each.needs.back()).context);
+    if (!reached.domain.isTrue())
+      region.invariants.back().reached = reached;
+    addNames(inProofs, reached);
   }
   return inProofs;
 }

@@ -200,11 +200,6 @@ const Stmt *assignedBy(const Stmt &statement) {
 
 Usage::Usage(const FunctionDecl &function, const Statements &nest)
     : function_(function), nest_(nest) {
-  const SourceManager &sources = function.getASTContext().getSourceManager();
-  const auto fileOf = [&](SourceLocation at) {
-    return sources.getFileID(sources.getExpansionLoc(at));
-  };
-  isFragment_ = fileOf(function.getBody()->getEndLoc()) != fileOf(nest.front()->getBeginLoc());
   Statements stack;
   if (const auto *constructor = dyn_cast<CXXConstructorDecl>(&function))
     for (const CXXCtorInitializer *initializer : constructor->inits())
@@ -233,11 +228,21 @@ void Usage::visit(const Stmt *statement, Statements &stack, bool isInNest) {
   stack.pop_back();
 }
 
+bool Usage::outlivesFile(const VarDecl &variable) const {
+  const SourceManager &sources = function_.getASTContext().getSourceManager();
+  const auto fileOf = [&](SourceLocation at) { return sources.getFileID(sources.getExpansionLoc(at)); };
+  const auto block = llvm::find_if(ancestors_, [&](const Stmt *ancestor) {
+    return fileOf(ancestor->getEndLoc()) == fileOf(nest_.front()->getEndLoc());
+  });
+  return block != ancestors_.begin() && (block == ancestors_.end() ||
+         sources.isBeforeInTranslationUnit(variable.getLocation(), (*block)->getBeginLoc()));
+}
+
 Usage::Facts Usage::of(const VarDecl &variable) const {
   const auto found = facts_.find(variable.getCanonicalDecl());
   Facts facts = found == facts_.end() ? Facts{} : found->second;
   facts.isExposed |=
-      isFragment_ || !variable.hasLocalStorage() || variable.getDeclContext() != &function_ ||
+      (facts.isChangedInNest && outlivesFile(variable)) || !variable.hasLocalStorage() || variable.getDeclContext() != &function_ ||
       variable.getType()->isReferenceType() || variable.hasAttr<CleanupAttr>() ||
       variable.isNRVOVariable() || variable.getType().isDestructedType() != QualType::DK_none;
   return facts;

@@ -41,10 +41,11 @@ public:
 private:
   void visit(const clang::Stmt *statement, Statements &stack, bool isInNest);
 
+  /// Whether its scope goes on after the nest's file ends, in any function that includes that file.
+  bool outlivesFile(const clang::VarDecl &variable) const;
+
   const clang::FunctionDecl &function_;
   const Statements &nest_;
-  /// The nest is included into a function, so other functions may include it too.
-  bool isFragment_ = false;
   Statements ancestors_;
   std::map<const clang::ValueDecl *, Facts> facts_;
 };
