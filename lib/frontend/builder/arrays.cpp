@@ -186,7 +186,7 @@ Poly Memory::subscript(const ExprPtr &index, const Occasion &occasion) {
   draft_.assume(occasion.context, form.provided, "a subscript does not wrap around",
                 occasion.where);
   if (hasData(form.poly))
-    draft_.uses.push_back({index, occasion.context.loops, ++draft_.clock});
+    draft_.uses.push_back({index, occasion.context, ++draft_.clock});
   if (hasData(form.poly) && setsErrno(index))
     throw Refusal("a subscript calls a function that may set `errno`; give it a variable");
   return form.poly;

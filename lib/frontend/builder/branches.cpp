@@ -6,6 +6,8 @@ namespace {
 
 constexpr int64_t testSite = -1;
 
+bool isOnCounters(const ExprPtr &test) { return isIndexLike(test) && varies(variablesOf(test)); }
+
 ExprPtr allOf(llvm::ArrayRef<Branch> path) {
   ExprPtr all = truthLiteral(true);
   for (const Branch &branch : path)
@@ -34,6 +36,23 @@ ExprPtr Executor::decidedByBuild(const ExprPtr &test) {
   return truthLiteral(here.isTrue());
 }
 
+ExprPtr Executor::underPath(const ExprPtr &value) const {
+  if (state_.path.empty() || value->operands.empty())
+    return value;
+  if (value->kind == Expr::Select && isOnCounters(value->operands[0])) {
+    const ExprPtr &test = value->operands[0];
+    for (const Branch &each : state_.path) {
+      const std::string known = each.test->str();
+      if (known == test->str() || known == negation(test)->str())
+        return underPath(value->operands[known == test->str() ? 1 : 2]);
+    }
+  }
+  Expr copy = *value;
+  for (ExprPtr &operand : copy.operands)
+    operand = underPath(operand);
+  return copy.operands == value->operands ? value : std::make_shared<const Expr>(std::move(copy));
+}
+
 ExprPtr Executor::settled(const ExprPtr &test) {
   if (!setsErrno(test) && !lessons_.saved.contains(site(testSite))) {
     const ExprPtr &positive = test->kind == Expr::Unary ? test->operands[0] : test;
@@ -45,13 +64,13 @@ ExprPtr Executor::settled(const ExprPtr &test) {
   // The flag is set on every path, so that no predicate reads one that is not initialized.
   const std::vector<Branch> path = state_.path;
   const auto onData =
-      llvm::find_if(path, [](const Branch &each) { return !isIndexLike(each.test); });
+      llvm::find_if(path, [](const Branch &each) { return !isOnCounters(each.test); });
   state_.path.assign(path.begin(), onData);
   ExprPtr result = saved("taken", both(allOf(std::vector(onData, path.end())), test));
   state_.path = path;
   // Repeated, so that they can go in the domain.
   for (const ExprPtr &part : conjunctsOf(test))
-    if (isIndexLike(part) && varies(variablesOf(part)))
+    if (isOnCounters(part))
       result = both(result, part);
   return result;
 }
@@ -62,9 +81,10 @@ Value Executor::branch(ExprPtr test, const Action &then, const Action &otherwise
     return form->test.isTrue() ? then() : otherwise();
   test = settled(test);
   const State before = state_;
+  const int fork = ++draft_.clock;
   const auto runArm = [&](const ExprPtr &holds, const Action &arm) {
     state_ = before;
-    state_.path.push_back({holds, loops_.size()});
+    state_.path.push_back({holds, loops_.size(), fork});
     Value value = arm();
     // Only part of the arm is excluded if the rest has jumped.
     if (state_.flow == State::Excluded && state_.path.size() > before.path.size() + 1)
@@ -94,8 +114,7 @@ Value Executor::branch(ExprPtr test, const Action &then, const Action &otherwise
 
 void Executor::mergeAssignments(const ExprPtr &test, size_t first, size_t middle) {
   std::vector<DraftStatement> &statements = draft_.statements;
-  if (middle != first + 1 || statements.size() != middle + 1 ||
-      (isIndexLike(test) && varies(variablesOf(test))))
+  if (middle != first + 1 || statements.size() != middle + 1 || isOnCounters(test))
     return;
   const auto isDirect = [&](const DraftStatement &statement) {
     return statement.context.loops == loops_ &&

@@ -83,7 +83,7 @@ private:
                  std::to_string(*likely));
       entry.poly = *likely;
     }
-    draft_.uses.push_back({runner.entry, inside_.loops, ++draft_.clock});
+    draft_.uses.push_back({runner.entry, inside_, ++draft_.clock});
     progressions_.push_back({&runner, entry.poly, step, end.mayWrap});
     values_[runner.placeholder] = progressions_.back().at(turnVariable());
   }
@@ -194,7 +194,7 @@ private:
   /// Returns the turn in terms of the loop's counter.
   Poly chooseCounter() {
     const Poly counter = Poly::variable(iteration_.loop);
-    loop_.least = 0;
+
     const auto each = std::ranges::find_if(progressions_, [&](const Progression &other) {
       return tested_.contains(other.runner->placeholder) && other.step != Poly(0);
     });
@@ -210,7 +210,7 @@ private:
     const Poly shift = modularForm(runner.tested).poly - Poly::variable(runner.placeholder);
     const Poly first = each->start + shift.constant().value_or(0);
     loop_.loop.descending = step < 0;
-    loop_.least = step < 0 ? -1 : first;
+
     return (counter - first) * step;
   }
 

@@ -1,6 +1,7 @@
 #include "frontend/builder/draft.h"
 
 #include <algorithm>
+#include <cctype>
 
 namespace renest::builder {
 namespace {
@@ -16,13 +17,20 @@ bool mayBeSame(const Access &a, const Access &b, bool inOneIteration) {
   return (a.subscripts.back() - b.subscripts.back()).constant().value_or(0) == 0;
 }
 
+/// Whether they are in the two arms of one test.
+bool areExclusive(const Context &a, const Context &b) {
+  const auto [inA, inB] = std::ranges::mismatch(a.path, b.path, {}, &Branch::test, &Branch::test);
+  return inA != a.path.end() && inB != b.path.end() && inA->fork == inB->fork && inA->fork != 0;
+}
+
 bool isOverwritten(const Draft &draft, const Access &access, const Read &read, const Use &use) {
   return std::ranges::any_of(draft.statements, [&](const DraftStatement &write) {
     const std::vector<std::string> &loops = write.context.loops;
     const bool isDeeper = loops.size() > read.depth;
-    const bool sharesLoop =
-        isDeeper && use.loops.size() > read.depth && loops[read.depth] == use.loops[read.depth];
-    const bool isBetween = read.time < write.time && write.time < use.time;
+    const bool sharesLoop = isDeeper && use.context.loops.size() > read.depth &&
+                            loops[read.depth] == use.context.loops[read.depth];
+    const bool isBetween = read.time < write.time && write.time < use.time &&
+                           !areExclusive(write.context, use.context);
     return (sharesLoop || isBetween) && mayBeSame(access, write.target, !isDeeper);
   });
 }
@@ -35,7 +43,11 @@ int Lessons::id(int parent, const void *part, int64_t index) {
 
 std::string Draft::newName(Mark mark, const std::string &identifier) {
   std::string name = static_cast<char>(mark) + std::to_string(identifiers.size());
-  identifiers[name] = identifier;
+  // The library's own names, such as `__first`, are reserved.
+  const size_t start = std::min(identifier.find_first_not_of('_'), identifier.size());
+  const bool canTrim =
+      start < identifier.size() && std::isalpha(static_cast<unsigned char>(identifier[start])) != 0;
+  identifiers[name] = canTrim ? identifier.substr(start) : identifier;
   return name;
 }
 
@@ -69,7 +81,7 @@ void checkEvaluationOrder(const Draft &draft, Lessons &lessons) {
   std::set<int> tested;
   for (const DraftStatement &statement : draft.statements) {
     const auto use = [&](const ExprPtr &expr) {
-      uses.push_back({expr, statement.context.loops, statement.time});
+      uses.push_back({expr, statement.context, statement.time});
     };
     use(statement.value);
     use(makeLoad(statement.target));

@@ -49,6 +49,8 @@ struct Branch {
   ExprPtr test;
   /// The number of loops around the test.
   size_t depth = 0;
+  /// The same for the two arms of one evaluation of a test. 0 for other tests.
+  int fork = 0;
 };
 
 /// Where in the nest something happens.
@@ -62,8 +64,7 @@ struct Context {
 struct DraftLoop {
   Loop loop;
   Condition bounds;
-  /// The counter is never below this.
-  Poly least = -1;
+
   int id = 0;
 };
 
@@ -109,7 +110,7 @@ struct Read {
 
 struct Use {
   ExprPtr expr;
-  std::vector<std::string> loops;
+  Context context;
   int time = 0;
 };
 

@@ -96,7 +96,7 @@ void Executor::emit(const Access &target, const ExprPtr &value) {
     throw Refusal("the nest has more than " + std::to_string(mostStatements) +
                   " assignments; split it up");
   draft_.statements.push_back(
-      {context(), target, convert(target.type, value), target.where, ++draft_.clock});
+      {context(), target, convert(target.type, underPath(value)), target.where, ++draft_.clock});
 }
 
 Access Executor::newTemporary(const std::string &name, const Type &type, size_t depth) {

@@ -97,6 +97,8 @@ private:
   Value branch(ExprPtr test, const Action &then, const Action &otherwise);
   /// A test such as `if (DEBUG)` is assumed to go the way that it does in this build.
   ExprPtr decidedByBuild(const ExprPtr &test);
+  /// Without the arms of `?:` that the tests on counters so far rule out.
+  ExprPtr underPath(const ExprPtr &value) const;
   ExprPtr settled(const ExprPtr &test);
   void mergeAssignments(const ExprPtr &test, size_t first, size_t middle);
   State join(State a, State b);

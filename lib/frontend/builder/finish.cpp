@@ -36,8 +36,10 @@ public:
     }
     for (const DraftLoop &each : draft.loops) {
       bounds_[each.loop.name] = each.bounds.substitute(formulas_);
-      if (isNonNegative(each.least.substitute(formulas_)))
-        nonNegative_.insert(each.loop.name);
+      for (const Condition &bound : bounds_[each.loop.name].conjuncts())
+        if (bound.kind == Condition::AtLeastZero &&
+            isNonNegative(Poly::variable(each.loop.name) - bound.poly))
+          nonNegative_.insert(each.loop.name);
     }
   }
 

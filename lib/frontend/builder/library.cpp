@@ -172,7 +172,7 @@ std::optional<Value> Executor::callLibrary(const CallExpr &call, const FunctionD
   if (const auto *list = dyn_cast<CXXStdInitializerListExpr>(subject->IgnoreImplicit());
       list && others.empty() && types_.modelOf(call.getType()).bytes >= 4 &&
       (name == "min" || name == "max"))
-    return extremeOf(rvalue(list->getSubExpr()), name == "min");
+    return extremeOf(rvalue(list->getSubExpr()->IgnoreImplicit()), name == "min");
   if (!object && isPointerLike(subject->getType()))
     if (auto value = callCopy(name, arguments))
       return value;

@@ -30,8 +30,7 @@ void Executor::forEachElement(const std::string &identifier, const ExprPtr &coun
   const std::string name = draft_.newName(Draft::Counter, identifier);
   const Poly counter = Poly::variable(name);
   draft_.loops.push_back({{.name = name, .where = occasion().where},
-                          atLeast(counter, 0) && below(counter, trips.poly),
-                          0});
+                          atLeast(counter, 0) && below(counter, trips.poly)});
   loops_.push_back(name);
   work(makeIndex(counter, offsetType()));
   loops_.pop_back();

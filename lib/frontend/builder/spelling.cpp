@@ -128,6 +128,9 @@ private:
     const auto getter = findGetter(around_, object, isConst_, field, wanted);
     if (!getter) {
       const std::string name = field.getNameAsString();
+      if (field.getAccess() == AS_public)
+        throw Refusal("`" + name + "` is hidden or out of reach in `" + object.getNameAsString() +
+                      "`; rename it, or inherit publicly");
       throw Refusal("`" + name + "` is private to `" + object.getNameAsString() +
                     "`; give that class a public const function that only returns `" + name + "`");
     }

@@ -230,21 +230,25 @@ void Usage::visit(const Stmt *statement, Statements &stack, bool isInNest) {
 
 bool Usage::outlivesFile(const VarDecl &variable) const {
   const SourceManager &sources = function_.getASTContext().getSourceManager();
-  const auto fileOf = [&](SourceLocation at) { return sources.getFileID(sources.getExpansionLoc(at)); };
+  const auto fileOf = [&](SourceLocation at) {
+    return sources.getFileID(sources.getExpansionLoc(at));
+  };
   const auto block = llvm::find_if(ancestors_, [&](const Stmt *ancestor) {
     return fileOf(ancestor->getEndLoc()) == fileOf(nest_.front()->getEndLoc());
   });
-  return block != ancestors_.begin() && (block == ancestors_.end() ||
-         sources.isBeforeInTranslationUnit(variable.getLocation(), (*block)->getBeginLoc()));
+  return block != ancestors_.begin() &&
+         (block == ancestors_.end() ||
+          sources.isBeforeInTranslationUnit(variable.getLocation(), (*block)->getBeginLoc()));
 }
 
 Usage::Facts Usage::of(const VarDecl &variable) const {
   const auto found = facts_.find(variable.getCanonicalDecl());
   Facts facts = found == facts_.end() ? Facts{} : found->second;
-  facts.isExposed |=
-      (facts.isChangedInNest && outlivesFile(variable)) || !variable.hasLocalStorage() || variable.getDeclContext() != &function_ ||
-      variable.getType()->isReferenceType() || variable.hasAttr<CleanupAttr>() ||
-      variable.isNRVOVariable() || variable.getType().isDestructedType() != QualType::DK_none;
+  facts.isExposed |= (facts.isChangedInNest && outlivesFile(variable)) ||
+                     !variable.hasLocalStorage() || variable.getDeclContext() != &function_ ||
+                     variable.getType()->isReferenceType() || variable.hasAttr<CleanupAttr>() ||
+                     variable.isNRVOVariable() ||
+                     variable.getType().isDestructedType() != QualType::DK_none;
   return facts;
 }
 

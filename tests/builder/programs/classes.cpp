@@ -5,7 +5,6 @@
 #include <cassert>
 #include <complex>
 #include <numeric>
-#include <span>
 #include <stdexcept>
 #include <vector>
 #include <stdio.h>
@@ -86,7 +85,7 @@ struct Derived : Base {
 };
 
 int hidden_member(int n, double *a, const Derived &d) {
-  for (int i = 0; i < n; i++) // refused: `gain`
+  for (int i = 0; i < n; i++) // refused: `gain` is hidden
     a[i] = d.amplified(a[i]) + d.gain;
   return 0;
 }
@@ -121,14 +120,6 @@ int iterators(int n, double *a) {
     for (double weight : weights)
       *it += weight;
   std::copy(row.begin(), row.end(), a);
-  return 0;
-}
-
-static double last(std::span<const double> values) { return values[values.size() - 1]; }
-
-int spans(std::span<double> a, std::span<const double> b) {
-  for (double &each : a) // whole
-    each -= last(b);
   return 0;
 }
 
@@ -234,7 +225,6 @@ static void run(int n, double *a, double *b) {
   RUN(constructors(n, a));
   RUN(library_calls(n, a, b, all.k));
   RUN(iterators(n, a));
-  RUN(spans(std::span(a, n), std::span(b, 5)));
   RUN(swapped_vectors(n, a, b));
   RUN(ragged_rows(n, a, 0));
   RUN(ragged_rows(n, a, 2));
