@@ -47,19 +47,23 @@ void merge(const Edit &edit, Node &first, Node second, const Path &outer) {
 bool fuseBelow(const Edit &edit, Node &node, Path &outer, const std::string &first,
                const std::string &second) {
   bool isFused = false;
-  for (size_t at = 0; at < node.body.size(); ++at) {
-    Node &child = node.body[at];
-    while (child.name == first && edit.selects(child) && at + 1 < node.body.size() &&
-           node.body[at + 1].name == second) {
-      merge(edit, child, std::move(node.body[at + 1]), outer);
-      node.body.erase(node.body.begin() + static_cast<ptrdiff_t>(at) + 1);
+  std::vector<Node> &body = node.body;
+  for (auto child = body.begin(); child != body.end(); ++child) {
+    while (child->name == first && edit.selects(*child)) {
+      const auto partner = std::ranges::find(child + 1, body.end(), second, &Node::name);
+      if (partner == body.end())
+        break;
+      // What stands between the two goes first.
+      child = std::rotate(child, child + 1, partner);
+      merge(edit, *child, std::move(*partner), outer);
+      body.erase(partner);
       isFused = true;
     }
-    outer.push_back(&child);
-    isFused |= fuseBelow(edit, child, outer, first, second);
+    outer.push_back(&*child);
+    isFused |= fuseBelow(edit, *child, outer, first, second);
     outer.pop_back();
   }
-  return isFused;
+return isFused;
 }
 
 void apply(Edit &edit) {
@@ -70,7 +74,7 @@ void apply(Edit &edit) {
     edit.expect(edit.arguments[0].value.empty() && edit.arguments[at].value.empty());
     Path outer;
     if (!fuseBelow(edit, edit.tree, outer, first, second))
-      edit.fail(ticked(second) + " does not directly follow " + ticked(first));
+      edit.fail(ticked(second) + " does not follow " + ticked(first));
   }
 }
 

@@ -193,7 +193,7 @@ private:
 
   /// The loops that copy a panel: by vectors, through a transpose, or one by one.
   Node copyLoops(const Panel &panel, const Statement &copy) const {
-    Node inner = leafOf(Piece{.statement = copy, .origin = SIZE_MAX});
+    Node inner = leafOf(Piece{.statement = copy, .origin = Piece::copied});
     std::vector<std::string> plain = panel.loops;
     const Node *last =
         panel.members[0].placed->loops.empty() ? nullptr : panel.members[0].placed->loops.back();

@@ -26,18 +26,12 @@ bool touches(const Piece &piece, const std::string &array) {
 /// each private counter that still varies inside it.
 class TemporaryPlacer {
 public:
-  TemporaryPlacer(const Program &program, const std::string &array, Node &root)
+  TemporaryPlacer(const Program &program, const std::string &array, std::vector<Placed> users, Node &root)
       : array_(*program.region.findArray(array)), counters_(program.privateLoops.at(array)),
-        home_(&root) {
-    for (const Placed &placed : piecesIn(root))
-      if (touches(*placed.piece, array))
-        users_.push_back(placed);
-  }
+        users_(std::move(users)), home_(&root) {}
 
-  void run() {
-    if (users_.empty())
-      return;
-    findHome();
+  void run(const std::string &suffix) {
+findHome();
     // Members of a struct may differ in type, so each gets a buffer.
     std::map<std::string, Type> fields;
     std::vector<Use> uses;
@@ -56,14 +50,15 @@ public:
 
     std::map<std::string, Buffer> buffers;
     for (const auto &[field, type] : fields) {
-      buffers[field] = bufferOf(array_.name + field, type, axes);
-      buffers[field].needsZeroing =
-          !uses[0].isWrite || !uses[0].isCertain || std::ranges::any_of(uses, [&](const Use &use) {
-            return use.domain.str() != uses[0].domain.str();
-          });
-      home_->buffers.push_back(buffers[field]);
+      buffers[field] = bufferOf(array_.name + field + suffix, type, axes);
+      // Compilers cannot tell that stores under different tests cover all cases.
+      const auto differs = [&](const Use &use) { return axes.empty() && use.domain.str() != uses[0].domain.str(); };
+      buffers[field].needsZeroing = !uses[0].isWrite || !uses[0].isCertain || std::ranges::any_of(uses, differs);
+home_->buffers.push_back(buffers[field]);
     }
     forEachPiece(*home_, [&](Piece &piece) {
+      if (std::ranges::count(users_, &piece, &Placed::piece) == 0)
+        return;
       piece.statement = mapAccesses(piece.statement, [&](const Access &access) {
         if (access.array != array_.name)
           return access;
@@ -168,6 +163,33 @@ private:
   Path outer_;
 };
 
+/// The users of a temporary, in groups that share no copy. Only a split makes more than one.
+std::vector<std::vector<Placed>> usersOf(const Program &program, const std::string &array, const Node &root) {
+  const auto share = [&](const Piece &a, const Piece &b) {
+    const auto isWhole = [&](const Piece &each) { return each.statement.name == program.region.statements[each.origin].name; };
+    if (isWhole(a) && isWhole(b))
+      return true;
+    Condition same = a.statement.scope.domain && primed(b.statement.scope.domain);
+    for (const std::string &counter : program.privateLoops.at(array))
+      same = same && equal(a.counters.at(counter), primed(b.counters.at(counter)));
+    return !Set(same).isEmpty();
+  };
+  std::vector<Placed> users = piecesIn(root);
+  std::erase_if(users, [&](const Placed &each) { return !touches(*each.piece, array); });
+  std::vector<size_t> labels;
+  for (size_t at = 0; at < users.size(); ++at) {
+    labels.push_back(at);
+    for (size_t other = 0; other < at; ++other)
+      if (labels[other] != at && share(*users[other].piece, *users[at].piece))
+        std::ranges::replace(labels, size_t{labels[other]}, at);
+  }
+  std::vector<std::vector<Placed>> groups(users.size());
+  for (size_t at = 0; at < users.size(); ++at)
+    groups[labels[at]].push_back(users[at]);
+  std::erase_if(groups, [](const std::vector<Placed> &group) { return group.empty(); });
+  return groups;
+}
+
 struct Demand {
   int64_t fixedBytes = 0;
   int64_t openBuffers = 0;
@@ -257,7 +279,11 @@ Access elementOf(const Buffer &buffer, const std::vector<Axis> &axes,
 Node withStorage(const Program &program, const Node &tree) {
   Node result = withPacks(program, tree);
   for (const auto &entry : program.privateLoops)
-    TemporaryPlacer(program, entry.first, result).run();
+    {
+    const auto groups = usersOf(program, entry.first, result);
+    for (size_t at = 0; at < groups.size(); ++at)
+      TemporaryPlacer(program, entry.first, groups[at], result).run(at == 0 ? "" : "#0" + std::to_string(at));
+  }
   for (const Statement &statement : program.finals)
     result.body.push_back(treeOf({statement}, program.region).body[0]);
   return result;

@@ -78,7 +78,7 @@ void assembleLambda(const std::vector<Version> &versions, const Dialect &dialect
   if (isExtension) {
     put(0, "#pragma GCC diagnostic push");
     put(0, "#pragma GCC diagnostic ignored \"-Wc++17-extensions\"");
-    code.buildConditions.emplace_back("(__GNUC__ >= 12 || defined __clang__)");
+    code.buildConditions.emplace_back("__GNUC__ >= 12 || defined __clang__");
   }
   put(0, std::string("if (") +
              (dialect.isConstexpr ? "__builtin_is_constant_evaluated() || " : "") +

@@ -78,14 +78,14 @@ public:
   Separator(const Names &outer, const Set &known) : outer_(outer), where_(known) {}
 
   /// Makes the loops of lanes count from 0.
-  void collect(Node &node, Names lanes, Condition box, bool isTop) {
+  void collect(Node &node, Names lanes, Condition box, bool slides) {
     if (node.isLanes()) {
       const std::string name = laneNameOf(node.name);
       const Poly lane = Poly::variable(name);
-      substitute(node, {{node.name, Poly::variable(isTop ? node.name : node.tile) + lane}});
-      box = box && Bounds{0, (isTop ? Poly::variable(lanesName) : node.size) - 1}.contain(lane);
+      substitute(node, {{node.name, Poly::variable(slides ? node.name : node.tile) + lane}});
+      box = box && Bounds{0, (slides ? Poly::variable(lanesName) : node.size) - 1}.contain(lane);
       lanes.insert(name);
-      if (!isTop)
+      if (!slides)
         node.name = name;
     }
     if (node.isLeaf() && !lanes.empty()) {
@@ -173,10 +173,10 @@ bool separatesTiles(const Node &loop, const Names &outer) {
   return !loop.isLanes() && hasLanes && areTilesKnown && !defers;
 }
 
-std::optional<FullTiles> fullTilesOf(const Node &loop, const Names &outer, const Set &known) {
+std::optional<FullTiles> fullTilesOf(const Node &loop, const Names &outer, const Set &known, bool slides) {
   Node full = loop;
   Separator separator(outer, known);
-  separator.collect(full, {}, {}, true);
+  separator.collect(full, {}, {}, slides);
   const auto where = separator.separate();
   if (!where)
     return {};

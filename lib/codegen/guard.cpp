@@ -276,6 +276,8 @@ Lines bailIfAny(const std::vector<std::string> &failures, const std::string &bai
       text += used + failure.size() > longestLine ? "\n|| " : " || ";
     text += failure;
   }
+  if (failures.size() == 1 && text.starts_with('(') && text.find_first_of("()", 1) == text.size() - 1)
+    text = text.substr(1, text.size() - 2);
   return text.empty() ? Lines{} : Lines{branch(text, {statement(bail)})};
 }
 

@@ -14,21 +14,6 @@ bool isExtreme(const Monomial &monomial) {
   return monomial.size() == 1 && (monomial[0]->kind == Atom::Min || monomial[0]->kind == Atom::Max);
 }
 
-/// `min(a, b) + 1` becomes `min(a + 1, b + 1)`, which is how people write bounds.
-Poly withExtremeOutermost(const Poly &poly) {
-  for (const auto &[monomial, coefficient] : poly.terms()) {
-    const Poly rest = poly - Poly(monomial, coefficient);
-    if (!isExtreme(monomial) || !rest.constant())
-      continue;
-    const auto arm = [&](size_t at) {
-      return withExtremeOutermost(coefficient * monomial[0]->operands[at] + rest);
-    };
-    return (monomial[0]->kind == Atom::Min) == (coefficient > 0) ? Poly::min(arm(0), arm(1))
-                                                                 : Poly::max(arm(0), arm(1));
-  }
-  return poly;
-}
-
 /// In terms of the C variables. Their keys get a second mark, so that this can be repeated.
 Poly unmirrored(const Poly &poly) {
   return poly.mapAtoms([](const AtomPtr &atom) {
@@ -36,6 +21,10 @@ Poly unmirrored(const Poly &poly) {
       return -Poly::variable(atom->key + "-");
     return Poly({atom}, 1);
   });
+}
+
+bool namesTile(const Monomial &monomial) {
+  return monomial.size() == 1 && monomial[0]->key.find("_tile") != std::string::npos;
 }
 
 bool varies(const Monomial &monomial) { return !isInvariant(Poly(monomial, 1).variables()); }
@@ -132,9 +121,16 @@ std::vector<IndexPrinter::Term> IndexPrinter::termsOf(Poly poly) const {
     terms.push_back({false, {number(factor), number(stride)}});
     poly = poly - factor * stride;
   }
-  for (const bool isVarying : {true, false})
+  const auto rankOf = [](const Monomial &monomial) {
+    if (!varies(monomial))
+      return 3;
+    if (monomial.size() > 1)
+      return Poly(monomial, 1).mentions(lanesName) ? 2 : 0;
+    return namesTile(monomial) ? 1 : 2;
+  };
+  for (const int rank : {0, 1, 2, 3})
     for (const auto &[monomial, coefficient] : poly.terms()) {
-      if (varies(monomial) != isVarying)
+      if (rankOf(monomial) != rank)
         continue;
       Term term{coefficient < 0};
       if (std::abs(coefficient) != 1 || monomial.empty())
@@ -231,18 +227,23 @@ Text IndexPrinter::print(const Condition &condition) const {
   return {joined(parts, isAnd ? " && " : " || "), isAnd ? Text::And : Text::Or};
 }
 
-Poly IndexPrinter::named(const Poly &poly, const std::string &wanted, Lines &out) const {
-  Poly whole = withExtremeOutermost(poly);
-  if (whole.terms().size() != 1 || !isExtreme(whole.terms().begin()->first))
-    return poly;
-  const AtomPtr extreme = whole.terms().begin()->first[0];
-  whole = extreme->with(
-      {named(extreme->operands[0], wanted, out), named(extreme->operands[1], wanted, out)});
-  const std::string value = print(whole).text;
-  std::string key;
-  const std::string name = names_.fresh(wanted, &key);
-  out.push_back(declaration(name, "const " + names_.word("offset") + " " + name + " = " + value));
-  return Poly::variable(key);
+Poly withExtremeOutermost(const Poly &poly) {
+  for (const auto &[monomial, coefficient] : poly.terms()) {
+    const Poly rest = poly - Poly(monomial, coefficient);
+    if (!isExtreme(monomial) || !rest.constant())
+      continue;
+    const auto arm = [&](size_t at) {
+      return withExtremeOutermost(coefficient * monomial[0]->operands[at] + rest);
+    };
+    return (monomial[0]->kind == Atom::Min) == (coefficient > 0) ? Poly::min(arm(0), arm(1))
+                                                                 : Poly::max(arm(0), arm(1));
+  }
+  return poly;
+}
+
+AtomPtr extremeOf(const Poly &poly) {
+  const auto first = poly.terms().begin();
+  return poly.terms().size() == 1 && first->second == 1 && isExtreme(first->first) ? first->first[0] : nullptr;
 }
 
 } // namespace renest

@@ -10,6 +10,11 @@ namespace renest {
 /// the C variable that is printed.
 inline constexpr char mirrored = '~';
 
+/// `min(a, b) + 1` becomes `min(a + 1, b + 1)`, which is how people write bounds.
+Poly withExtremeOutermost(const Poly &poly);
+/// The Min or Max, if that is all there is.
+AtomPtr extremeOf(const Poly &poly);
+
 class IndexPrinter {
 public:
   IndexPrinter(Vocabulary &names, std::function<Text(const ExprPtr &)> printValue)
@@ -17,8 +22,7 @@ public:
 
   Text print(const Poly &poly) const;
   Text print(const Condition &condition) const;
-  /// Declares a local for a minimum or maximum, so that it is written and computed once.
-  Poly named(const Poly &poly, const std::string &wanted, Lines &out) const;
+  
 
   /// Invariants that are only as wide as `int`, and those that cannot be negative.
   Names narrow;

@@ -26,6 +26,37 @@ void ascend(Node &node) {
     ascend(child);
 }
 
+bool divides(const Poly &part, const Poly &whole) {
+  const int64_t count = part.substitute({{lanesName, 1}}).constantTerm();
+  return part * (whole.substitute({{lanesName, 1}}).constantTerm() / count) == whole;
+}
+
+/// A tile loop whose only tile is that of another.
+Node retiled(Node loop, const std::string &outer) {
+  substitute(loop, {{loop.name, Poly::variable(outer)}});
+  const std::function<void(Node &)> rename = [&](Node &node) {
+    if (node.tile == loop.name)
+      node.tile = outer;
+    std::ranges::for_each(node.body, rename);
+  };
+  rename(loop);
+  return loop;
+}
+
+/// A value that a `?:` both compares and yields, as in a minimum, if it is worth a name.
+ExprPtr repeatedIn(const ExprPtr &value) {
+  if (value->kind == Expr::Cast)
+    return repeatedIn(value->operands[0]);
+  if (value->kind != Expr::Select || value->operands[0]->kind != Expr::Binary)
+    return nullptr;
+  for (const ExprPtr &compared : value->operands[0]->operands)
+    if (!compared->operands.empty() && compared->kind != Expr::Cast &&
+        (compared->type.isInteger() || compared->type.kind == Type::Float) &&
+        (compared->str() == value->operands[1]->str() || compared->str() == value->operands[2]->str()))
+      return compared;
+  return nullptr;
+}
+
 Lines guarded(const IndexPrinter &indices, const Condition &test, Lines lines) {
   if (test.isTrue() || lines.empty())
     return lines;
@@ -88,13 +119,45 @@ Lines LoopPrinter::leaf(const Statement &statement, const Context &context) {
   simple.value = simplified(statement.value, context.known);
   if (simple.predicate && simple.predicate->kind == Expr::Test && simple.predicate->test.isTrue())
     simple.predicate = nullptr;
+  if (const ExprPtr repeated = simple.predicate ? nullptr : repeatedIn(simple.value)) {
+    const Buffer buffer{"candidate#0" + std::to_string(++candidates_), repeated->type};
+    const Access local{.array = buffer.name, .type = buffer.type, .isReachedAnyway = true};
+    simple.value = mapNodes(simple.value, [&](const ExprPtr &node) {
+      return node->str() == repeated->str() ? makeLoad(local) : node;
+    });
+    Lines lines = {declare(buffer, !context.lane.empty(), {})};
+    append(lines, leaf({.target = local, .value = repeated}, context));
+    append(lines, leaf(simple, context));
+    initializeWhereFirstSet(lines);
+    return lines;
+  }
   if (context.lane.empty())
     return {scalars_.print(simple)};
   return VectorPrinter(scalars_, width_, context.lane, context.firstLane).print(simple);
 }
 
+Poly LoopPrinter::named(const Poly &poly, const std::string &wanted) {
+  const Poly whole = withExtremeOutermost(poly);
+  const AtomPtr extreme = extremeOf(whole);
+  if (!extreme)
+    return poly;
+  const std::string key = "$" + whole.str();
+  Names counters = whole.variables();
+  std::erase_if(counters, [](const std::string &name) { return isInvariant({name}); });
+  const auto shelf = std::ranges::find_if(shelves_, [&](const Shelf &each) { return std::ranges::includes(each.outer, counters); });
+  if (shelf == shelves_.end())
+    return poly;
+  if (!names_.find(key)) {
+    const std::string value = indices_.print(extreme->with({named(extreme->operands[0], wanted), named(extreme->operands[1], wanted)})).text;
+    const std::string name = names_.declareAt(shelf->depth, key, wanted);
+    shelf->declarations.push_back(declaration(name, "const " + names_.word("offset") + " " + name + " = " + value));
+  }
+  return Poly::variable(key);
+}
+
 Lines LoopPrinter::body(const Node &node, const Context &context) {
   const Vocabulary::Scope scope(names_);
+  shelves_.push_back({scope.depth(), context.outer});
   Lines lines;
   for (const Buffer &buffer : node.buffers)
     lines.push_back(declare(buffer, !context.lane.empty(), node));
@@ -126,7 +189,11 @@ Lines LoopPrinter::body(const Node &node, const Context &context) {
       append(lines, guarded(indices_, test, leaf(statement, inner)));
     lastTest = test.str();
   }
-  return lines;
+  Lines all = std::move(shelves_.back().declarations);
+  shelves_.pop_back();
+  append(all, std::move(lines));
+  initializeWhereFirstSet(all);
+  return all;
 }
 
 /// Moves a test on temporaries that all of a vector loop's statements share out of the loop.
@@ -188,16 +255,31 @@ Lines LoopPrinter::loop(const Node &node, Context context) {
 }
 
 Lines LoopPrinter::bounded(const Node &node, const Bounds &bounds, const Context &context) {
+  const Poly value = Poly::variable(node.name);
+  Context inside = context.inside(node.name, Set(bounds.contain(value)));
+  if (node.kind == Node::Tile) {
+    inside.tileSizes[node.name] = node.size;
+    // Tiles that start where a larger one does, and divide it, end inside it.
+    const auto outerSize = context.tileSizes.find(bounds.lower.asVariable().value_or(""));
+    if (outerSize != context.tileSizes.end() && divides(node.size, outerSize->second) &&
+        context.known.implies(below(bounds.upper, bounds.lower + outerSize->second))) {
+      inside.known = inside.known & atMost(value + node.size, bounds.lower + outerSize->second);
+      if (node.size == outerSize->second && node.share == Node::Serial && !node.isCoalesced &&
+          !separatesTiles(node, context.outer) && context.known.implies(atMost(bounds.lower, bounds.upper)))
+        return body(retiled(node, outerSize->first), context);
+    }
+  }
   if (node.unroll != 0)
     return unrolled(node, bounds, context);
-  Context inside = context.inside(node.name, Set(bounds.contain(Poly::variable(node.name))));
   if (node.isCoalesced)
     return coalesced(node, bounds, inside);
-  if (node.kind == Node::Vector ||
-      (context.tiles == Tiles::Undecided && separatesTiles(node, context.outer)))
-    if (const auto full = fullTilesOf(node, inside.outer, inside.known))
+  if (node.kind == Node::Vector && node.isRegisterTile() && node.size == Poly::variable(lanesName))
+    return singleVector(node, bounds, context, inside);
+  const bool isEdgeCopy = context.tiles == Tiles::Partial && node.body[0].piece.origin == Piece::copied;
+  if (node.kind == Node::Vector ? !isEdgeCopy : context.tiles == Tiles::Undecided && separatesTiles(node, context.outer))
+    if (const auto full = fullTilesOf(node, inside.outer, inside.known, node.kind == Node::Vector))
       return separated(node, bounds, *full, context, inside);
-  const auto print = [&](const Node &each) {
+const auto print = [&](const Node &each) {
     return plain(each, bounds, [&] { return body(each, inside); });
   };
   if (context.tiles != Tiles::Full)
@@ -224,23 +306,25 @@ Lines LoopPrinter::withRegisters(Node node, const Condition &runs, const Context
   append(lines, body(promotion.before, around));
   append(lines, print(node));
   append(lines, body(promotion.after, around));
+  initializeWhereFirstSet(lines);
   return guarded(indices_, Set(runs).given(outside.known).condition(), std::move(lines));
 }
 
-Line LoopPrinter::forLine(const Header &header, Lines body, Lines &declarations) {
-  const std::string name = *names_.find(header.variable);
+Line LoopPrinter::forLine(const Header &header) {
+  const std::string name = names_.find(header.variable).value_or("");
   const bool isMirrored = header.variable.ends_with(mirrored);
-  const Poly limit = indices_.named(isMirrored ? -header.last : header.last + 1,
-                                    header.variable + "_end", declarations);
+  const int sign = isMirrored ? -1 : 1;
+  const Poly limit = named(isMirrored ? -header.last : header.last + 1, header.variable + "_end") - sign * header.margin;
   std::string text;
   if (header.first)
-    text = name + " = " +
-           indices_
-               .print(indices_.named(*header.first * (isMirrored ? -1 : 1),
-                                     header.variable + "_first", declarations))
-               .text;
-  text += "; " + name + (isMirrored ? " >= " : " < ") + indices_.print(limit).at(Text::Sum);
-  if (!header.also.isTrue())
+    text = name + " = " + indices_.print(*header.first * sign).text;
+  if (header.first && text.find('?') != text.rfind('?'))
+    text = name + " = " + indices_.print(named(*header.first * sign, header.variable + "_first")).text;
+  if (header.margin != 0 && !isMirrored)
+    text += "; " + name + " <= " + indices_.print(limit - 1).at(Text::Sum);
+  else
+    text += "; " + name + (isMirrored ? " >= " : " < ") + indices_.print(limit).at(Text::Sum);
+if (!header.also.isTrue())
     text += " && " + indices_.print(header.also).at(Text::And);
   text += "; ";
   if (header.step == 1)
@@ -252,8 +336,7 @@ Line LoopPrinter::forLine(const Header &header, Lines body, Lines &declarations)
   return {.kind = Line::For,
           .text = text,
           .name = name,
-          .type = header.first ? names_.word("offset") : "",
-          .body = std::move(body)};
+          .type = header.first ? names_.word("offset") : ""};
 }
 
 Lines LoopPrinter::plain(const Node &node, const Bounds &bounds,
@@ -274,7 +357,7 @@ Lines LoopPrinter::plain(const Node &node, const Bounds &bounds,
     header.first = bounds.lower + value(node.processorText, "_processor") * header.step;
     header.step = value(node.processorsText, "_processors") * header.step;
   }
-  Line line = forLine(header, {}, lines);
+  Line line = forLine(header);
   line.body = body();
   if (line.body.empty())
     return {};

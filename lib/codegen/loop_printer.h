@@ -21,6 +21,8 @@ private:
     Set known;
     Names outer;
     Tiles tiles = Tiles::Undecided;
+    /// The size of each tile around here.
+    Substitution tileSizes;
     /// Inside a vector: the variable that its lanes differ in, and its value in the first.
     std::string lane;
     Poly firstLane;
@@ -36,8 +38,19 @@ private:
     Poly last;
     Poly step = 1;
     Condition also;
+    /// How far short of `last` the loop stops.
+    Poly margin;
   };
 
+  /// The top of a loop's body, where the bounds that depend on nothing further in are declared.
+  struct Shelf {
+    size_t depth;
+    Names outer;
+    Lines declarations;
+  };
+
+  /// A local for a minimum or maximum, so that it is written and computed once.
+  Poly named(const Poly &poly, const std::string &wanted);
   Lines body(const Node &node, const Context &context);
   Lines leaf(const Statement &statement, const Context &context);
   Line declare(const Buffer &buffer, bool isVector, const Node &scope);
@@ -46,12 +59,13 @@ private:
   Lines bounded(const Node &node, const Bounds &bounds, const Context &context);
   Lines withRegisters(Node node, const Condition &runs, const Context &outside,
                       const Context &inside, const std::function<Lines(const Node &)> &print);
-  Line forLine(const Header &header, Lines body, Lines &declarations);
+  Line forLine(const Header &header);
   Lines plain(const Node &node, const Bounds &bounds, const std::function<Lines()> &body);
 
   // In separation.cpp: loops whose full tiles have code of their own.
   Lines separated(const Node &node, const Bounds &bounds, const FullTiles &full,
                   const Context &outside, const Context &inside);
+  Lines singleVector(const Node &node, const Bounds &bounds, const Context &outside, const Context &inside);
   Lines fullLanes(const Node &node, const Context &context);
   Lines transposed(const Node &node);
 
@@ -64,6 +78,8 @@ private:
   Vocabulary &names_;
   IndexPrinter &indices_;
   VectorWidth &width_;
+  std::vector<Shelf> shelves_;
+  int candidates_ = 0;
 };
 
 Poly stepOf(const Node &loop);

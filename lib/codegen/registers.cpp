@@ -8,7 +8,7 @@
 namespace renest {
 namespace {
 
-const std::string registerSuffix = "$sum";
+
 
 struct PlacedUse {
   Use use;
@@ -43,7 +43,7 @@ public:
   std::optional<Path> lanesFor(const PlacedUse &store, bool isBuffer) const {
     const Access &access = store.use.access;
     if (!store.use.isWrite || !access.cell || !access.isReachedAnyway ||
-        local_.contains(access.array) || access.array.find(registerSuffix) != std::string::npos ||
+        local_.contains(access.array)  ||
         access.type.kind == Type::Bool || access.type.kind == Type::Opaque)
       return {};
     Names variables = access.variables();
@@ -133,12 +133,13 @@ Promotion promote(Node &loop, const Names &outer, const Set &known, const Region
   for (const PlacedUse &store : promoter.uses()) {
     const Access &access = store.use.access;
     const Array *array = region.findArray(access.array);
+    const bool isBuffer = array == nullptr || array->origin == Array::Temporary;
     const auto lanes = replacements.contains(access.str())
                            ? std::nullopt
-                           : promoter.lanesFor(store, !array || array->origin == Array::Temporary);
+                           : promoter.lanesFor(store, isBuffer);
     if (!lanes)
       continue;
-    Buffer buffer{access.array + access.field + registerSuffix + "#" +
+    Buffer buffer{access.array + access.field + (isBuffer ? "$held" : "$sum") + "#" +
                       std::to_string(outer.size() * 100 + replacements.size()),
                   access.type};
     Access element{.array = buffer.name, .type = access.type, .isReachedAnyway = true};

@@ -1,7 +1,7 @@
 // The loops of LoopPrinter that give full tiles code of their own.
 #include "codegen/loop_printer.h"
 
-#include <bit>
+#include "support/text.h"
 
 namespace renest {
 
@@ -46,20 +46,28 @@ Lines LoopPrinter::separated(const Node &node, const Bounds &bounds, const FullT
     });
 
   // What ends a run of full tiles, and what else must hold for one to start.
-  Poly last = bounds.upper;
+  std::vector<Poly> uppers = {bounds.upper};
   Condition starts;
   Condition goesOn;
   for (const Condition &test : isFull.conjuncts())
     if (const auto upper = upperBoundIn(test, variable);
         upper && test.kind == Condition::AtLeastZero && !upper->mentions(variable))
-      last = Poly::min(last, *upper);
+      uppers.push_back(*upper);
     else if (const auto lower = lowerBoundIn(test, variable);
              !test.mentionsAny({variable}) ||
              (lower && test.kind == Condition::AtLeastZero && !lower->mentions(variable)))
       starts = starts && test;
     else
       goesOn = goesOn && test;
-  last = simplified(last, inside.known);
+  Poly last = uppers.back();
+  for (const Poly &upper : uppers)
+    last = simplified(Poly::min(last, upper), outside.known);
+// Usually, all that limits a vector is that its last lane be in range.
+  Poly margin;
+  if (isVector && inside.known.implies(equal(last, bounds.upper - fastStep + 1))) {
+    last = bounds.upper;
+    margin = fastStep - 1;
+  }
   if (node.share != Node::Serial)
     return plain(node, bounds, slowBody);
 
@@ -67,16 +75,14 @@ Lines LoopPrinter::separated(const Node &node, const Bounds &bounds, const FullT
   Lines lines;
   const auto fastRun = [&](const Condition &entered) {
     return withRegisters(full.loop, entered, outside, fast, [&](const Node &each) {
-      Lines run;
-      Line line = forLine({variable, {}, last, fastStep, goesOn}, {}, run);
+      Line line = forLine({variable, {}, last, fastStep, goesOn, margin});
       line.body = fastBody(each);
-      run.push_back(std::move(line));
-      return run;
-    });
+      return Lines{std::move(line)};
+});
   };
   const int sign = variable.ends_with(mirrored) ? -1 : 1;
   if (starts.mentionsAny({variable}) || !goesOn.isTrue()) {
-    Line line = forLine({variable, bounds.lower, bounds.upper, 0}, {}, lines);
+    Line line = forLine({variable, bounds.lower, bounds.upper, 0});
     const Vocabulary::Scope scope(names_);
     Lines single = slowBody();
     single.push_back(statement(name + (sign < 0 ? "--" : "++")));
@@ -84,18 +90,33 @@ Lines LoopPrinter::separated(const Node &node, const Bounds &bounds, const FullT
     lines.push_back(std::move(line));
     return lines;
   }
-  const Poly first = indices_.named(bounds.lower * sign, variable + "_first", lines);
+  const Poly first = named(bounds.lower * sign, variable + "_first");
   lines.push_back(
       declaration(name, names_.word("offset") + " " + name + " = " + indices_.print(first).text));
-  Lines run = fastRun(atMost(bounds.lower, last));
+  Lines run = fastRun(atMost(bounds.lower, last - margin));
   if (starts.isTrue())
     append(lines, std::move(run));
   else
     lines.push_back(branch(indices_.print(starts).text, std::move(run)));
-  Line rest = forLine({variable, {}, bounds.upper}, {}, lines);
+  Line rest = forLine({variable, {}, bounds.upper});
   rest.body = slowBody();
   lines.push_back(std::move(rest));
   return lines;
+}
+
+/// A tile of one vector is full, or else runs as scalars.
+Lines LoopPrinter::singleVector(const Node &node, const Bounds &bounds, const Context &outside, const Context &inside) {
+  Lines scalars = plain(node, bounds, [&] { return body(node, inside); });
+  const auto full = outside.tiles == Tiles::Partial ? std::nullopt : fullTilesOf(node, outside.outer, outside.known, false);
+  if (!full)
+    return scalars;
+  Context fast = outside;
+  fast.known = full->where;
+  const Condition isFull = full->where.given(outside.known).condition();
+  Lines vectors = fullLanes(full->loop, fast);
+  if (isFull.isTrue())
+    return vectors;
+  return {branch(indices_.print(isFull).text, std::move(vectors), std::move(scalars))};
 }
 
 Lines LoopPrinter::fullLanes(const Node &node, const Context &context) {
@@ -122,7 +143,7 @@ Lines LoopPrinter::fullLanes(const Node &node, const Context &context) {
   return {scalars_.unrolledLoop(name, indices_.print(count).text, most, std::move(lines))};
 }
 
-/// In each round, rows r and r + lanes/2 interleave into rows 2r and 2r + 1.
+
 Lines LoopPrinter::transposed(const Node &node) {
   const Node &inner = node.body[0];
   const Statement &copy = inner.body[0].piece.statement;
@@ -133,38 +154,15 @@ Lines LoopPrinter::transposed(const Node &node) {
   const std::string &across = isIn ? node.name : inner.name;
 
   std::string key;
+  const Vocabulary::Scope scope(names_);
   const std::string row = names_.fresh("row", &key);
-  const std::string round = names_.fresh("pass");
-  const std::string rows = names_.fresh("rows");
-  const std::string next = names_.fresh("mixed");
-  const std::string lanes = names_.word("lanes");
-  const auto at = [](const std::string &array, const std::string &index) {
-    return array + "[" + index + "]";
-  };
-  const auto eachRow = [&](const std::string &count, Lines lines) {
-    return scalars_.unrolledLoop(row, count, width_.mostLanes(), std::move(lines));
-  };
-  const auto mix = [&](bool isHigh) {
-    return statement(at(next, "2 * " + row + (isHigh ? " + 1" : "")) + " = " +
-                     width_.interleave(isHigh) + "(" + round + ", " + at(rows, row) + ", " +
-                     at(rows, row + " + " + lanes + " / 2") + ")");
-  };
   VectorPrinter vectors(scalars_, width_, "", 0);
   const Poly number = Poly::variable(key);
-  const std::string from =
-      vectors.contiguous(source.substitute({{along, 0}, {across, number}}), true);
-  const std::string to =
-      vectors.contiguous(copy.target.substitute({{along, number}, {across, 0}}), false);
-  Lines lines = {
-      declaration(rows,
-                  names_.vectorType(source.type) + " " + at(rows, lanes) + ", " + at(next, lanes)),
-      eachRow(lanes, {statement(at(rows, row) + " = " + from)}),
-      scalars_.unrolledLoop(round, "__builtin_ctz(" + lanes + ")",
-                            std::countr_zero(static_cast<uint64_t>(width_.mostLanes())),
-                            {eachRow(lanes + " / 2", {mix(false), mix(true)}),
-                             eachRow(lanes, {statement(at(rows, row) + " = " + at(next, row))})}),
-      eachRow(lanes, {statement(to + " = " + at(rows, row))})};
-  return lines;
+  const std::vector<std::string> arguments = {
+      names_.vectorType(source.type), row,
+      vectors.contiguous(copy.target.substitute({{along, number}, {across, 0}}), false),
+      vectors.contiguous(source.substitute({{along, 0}, {across, number}}), true)};
+  return {statement(width_.transpose() + "(" + joined(arguments, ", ") + ")")};
 }
 
 } // namespace renest

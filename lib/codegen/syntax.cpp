@@ -146,6 +146,23 @@ void dropUnusedDeclarations(Lines &lines) {
   }
 }
 
+void initializeWhereFirstSet(Lines &lines) {
+  for (auto line = lines.begin(); line != lines.end();) {
+    const std::string &name = line->name;
+    const auto use = std::find_if(line + 1, lines.end(), [&](const Line &later) { return mentions(later, name); });
+    const size_t end = line->text.rfind(" " + name);
+    if (line->kind != Line::Declaration || name.empty() || use == lines.end() || use->kind != Line::Statement ||
+        line->text.find_first_of("[(,") != std::string::npos || !use->text.starts_with(name + " = ") ||
+        hasWord(use->text.substr(name.size()), name)) {
+      ++line;
+      continue;
+    }
+    // It keeps no name, so that a value which nothing reads is still computed.
+    *use = {.kind = Line::Declaration, .text = line->text.substr(0, end + 1) + use->text};
+    line = lines.erase(line);
+  }
+}
+
 void layOut(const Lines &lines, int depth, bool isC89, std::vector<CodeLine> &out) {
   Layout(isC89, out).list(lines, depth);
 }

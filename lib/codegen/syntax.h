@@ -41,6 +41,8 @@ void append(Lines &lines, Lines more);
 void appendScoped(Lines &lines, Lines more);
 bool mentionsName(const Lines &lines, const std::string &name);
 void dropUnusedDeclarations(Lines &lines);
+/// Merges `T x;` with the `x = ...;` that is its first use.
+void initializeWhereFirstSet(Lines &lines);
 
 /// With `isC89`, declarations move to the top of braces of their own.
 void layOut(const Lines &lines, int depth, bool isC89, std::vector<CodeLine> &out);

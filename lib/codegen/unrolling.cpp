@@ -51,13 +51,13 @@ Lines LoopPrinter::unrolled(const Node &node, const Bounds &bounds, const Contex
   lines.push_back(declaration(name, names_.word("offset") + " " + name + " = " +
                                         indices_.print(bounds.lower * sign).text));
   const Bounds groups{bounds.lower, bounds.upper - (node.unroll - 1) * step};
-  Line main = forLine({node.name, {}, groups.upper, node.unroll * step}, {}, lines);
+  Line main = forLine({node.name, {}, groups.upper, node.unroll * step});
   for (int64_t copy = 0; copy < node.unroll; ++copy)
     append(main.body, copyAt(node, variable + copy * step,
                              outside.inside(node.name, Set(groups.contain(variable)))));
   lines.push_back(std::move(main));
   if (trips == INT64_MAX || trips % node.unroll != 0) {
-    Line cleanup = forLine({node.name, {}, bounds.upper, step}, {}, lines);
+    Line cleanup = forLine({node.name, {}, bounds.upper, step});
     cleanup.body = body(node, outside.inside(node.name, Set(bounds.contain(variable))));
     lines.push_back(std::move(cleanup));
   }

@@ -10,7 +10,7 @@ namespace renest {
 namespace {
 
 constexpr std::array macros = {"RENEST_REVERSE", "RENEST_LOW", "RENEST_HIGH", "RENEST_SQRT",
-                               "RENEST_ANY"};
+                               "RENEST_ANY", "RENEST_TRANSPOSE"};
 /// x86 shuffles are cheap within 16 bytes, and between whole groups of 16.
 constexpr int groupBytes = 16;
 
@@ -85,6 +85,30 @@ Lines VectorWidth::definitions(int vectorBytes) {
   return lines;
 }
 
+std::string VectorWidth::transpose() {
+  names_.word("RENEST_LOW");
+  names_.word("RENEST_HIGH");
+  return names_.word("RENEST_TRANSPOSE");
+}
+
+/// In each round, rows r and r + lanes/2 interleave into rows 2r and 2r + 1.
+Line VectorWidth::transposeDefinition() {
+  std::string text = R"text(#define $RENEST_TRANSPOSE(type, r, to, from) do { \
+type $square[$lanes], $mixed[$lanes]; $offset r, $pass; \
+_Pragma("GCC unroll 16") for (r = 0; r < $lanes; r++) $square[r] = from; \
+_Pragma("GCC unroll 4") for ($pass = 0; $pass < __builtin_ctz($lanes); $pass++) { \
+    _Pragma("GCC unroll 8") for (r = 0; r < $lanes / 2; r++) { \
+        $mixed[2 * r] = $RENEST_LOW($pass, $square[r], $square[r + $lanes / 2]); \
+        $mixed[2 * r + 1] = $RENEST_HIGH($pass, $square[r], $square[r + $lanes / 2]); } \
+    _Pragma("GCC unroll 16") for (r = 0; r < $lanes; r++) $square[r] = $mixed[r]; } \
+_Pragma("GCC unroll 16") for (r = 0; r < $lanes; r++) to = $square[r]; } while (0))text";
+  for (size_t at = text.find('$'); at != std::string::npos; at = text.find('$', at)) {
+    const size_t length = text.find_first_of("([]),; +", at) - at;
+    text.replace(at, length, names_.word(text.substr(at + 1, length - 1)));
+  }
+  return directive(text);
+}
+
 Lines VectorWidth::prologue() {
   if (!names_.hasWord("lanes") && names_.vectorTypes().empty())
     return {};
@@ -110,7 +134,9 @@ Lines VectorWidth::prologue() {
                    directive("#undef " + squareRoot()),
                    directive("#define " + squareRoot() + " __builtin_elementwise_sqrt"),
                    directive("#endif")});
-  const std::map<std::string, Type> types = names_.vectorTypes();
+  if (names_.hasWord("RENEST_TRANSPOSE"))
+    lines.push_back(transposeDefinition());
+const std::map<std::string, Type> types = names_.vectorTypes();
   for (const auto &[name, type] : types) {
     const std::string bytes = std::to_string(type.bytes);
     const std::string size = names_.word("lanes") + " * " + bytes;
@@ -138,7 +164,7 @@ Lines VectorWidth::epilogue() {
 std::vector<std::string> VectorWidth::buildConditions() const {
   std::vector<std::string> conditions;
   if (!names_.vectorTypes().empty())
-    conditions.emplace_back("(__GNUC__ >= 12 || defined __clang__)");
+    conditions.emplace_back("__GNUC__ >= 12 || defined __clang__");
   if (usesTargetBuiltins())
     conditions.emplace_back("defined __SSE2__");
   return conditions;

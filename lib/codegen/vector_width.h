@@ -17,9 +17,9 @@ public:
 
   // Each returns the name of a macro, and sees that it is defined.
   std::string reverse() { return names_.word("RENEST_REVERSE"); }
-  /// Round `n` of a transpose: `(n, a, b)` gives the first or second half of a and b interleaved.
-  std::string interleave(bool isHigh) { return names_.word(isHigh ? "RENEST_HIGH" : "RENEST_LOW"); }
-  std::string squareRoot() { return names_.word("RENEST_SQRT"); }
+  /// `(type, row, to, from)` copies a square of vectors, each an lvalue in terms of `row`.
+  std::string transpose();
+std::string squareRoot() { return names_.word("RENEST_SQRT"); }
   /// Whether any lane of a mask is set.
   std::string any() { return names_.word("RENEST_ANY"); }
 
@@ -31,6 +31,7 @@ public:
 private:
   bool usesTargetBuiltins() const;
   Lines definitions(int vectorBytes);
+  Line transposeDefinition();
 
   Vocabulary &names_;
   int laneBytes_;

@@ -36,9 +36,11 @@ std::string readableName(const std::string &key) {
 
 std::string Vocabulary::unused(const std::string &wanted, bool isForBlock) const {
   const auto isFree = [&](const std::string &name) {
-    const auto has = [&](const auto &entry) { return entry.second == name; };
-    return !region_.isNameTaken(name) && std::ranges::none_of(locals_, has) &&
-           std::ranges::none_of(words_, has) && !(isForBlock && everUsed_.contains(name));
+    const auto isIn = [&](const std::map<std::string, std::string> &table) {
+      return std::ranges::any_of(table, [&](const auto &entry) { return entry.second == name; });
+    };
+    return !region_.isNameTaken(name) && std::ranges::none_of(frames_, isIn) && !isIn(words_) &&
+           !(isForBlock && everUsed_.contains(name));
   };
   std::string name = wanted;
   for (int number = 2; !isFree(name); ++number)
@@ -47,23 +49,29 @@ std::string Vocabulary::unused(const std::string &wanted, bool isForBlock) const
 }
 
 std::string Vocabulary::declare(const std::string &key) {
-  std::string name = unused(readableName(key), false);
+  const std::string name = unused(readableName(key), false);
   everUsed_.insert(name);
-  locals_.emplace_back(key, name);
-  return name;
+  return frames_.back()[key] = name;
+}
+
+std::string Vocabulary::declareAt(size_t depth, const std::string &key, const std::string &wanted) {
+  // Scopes that are already printed will be inside it.
+  const std::string name = unused(readableName(wanted), true);
+  everUsed_.insert(name);
+  return frames_.at(depth)[key] = name;
 }
 
 std::string Vocabulary::fresh(const std::string &wanted, std::string *key) {
-  const std::string unique = wanted + "#0" + std::to_string(locals_.size());
+  const std::string unique = wanted + "#0" + std::to_string(++keysMade_);
   if (key != nullptr)
     *key = unique;
   return declare(unique);
 }
 
 std::optional<std::string> Vocabulary::find(const std::string &key) const {
-  for (auto entry = locals_.rbegin(); entry != locals_.rend(); ++entry)
-    if (entry->first == key)
-      return entry->second;
+  for (auto frame = frames_.rbegin(); frame != frames_.rend(); ++frame)
+    if (const auto found = frame->find(key); found != frame->end())
+      return found->second;
   return {};
 }
 

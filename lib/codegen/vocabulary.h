@@ -22,20 +22,23 @@ public:
   /// Names declared during its life are free again after it.
   class Scope {
   public:
-    explicit Scope(Vocabulary &owner) : owner_(owner), saved_(owner.locals_) {}
-    ~Scope() { owner_.locals_ = std::move(saved_); }
+    explicit Scope(Vocabulary &owner) : owner_(owner) { owner.frames_.emplace_back(); }
+    ~Scope() { owner_.frames_.pop_back(); }
     Scope(const Scope &) = delete;
     Scope &operator=(const Scope &) = delete;
 
+    size_t depth() const { return owner_.frames_.size() - 1; }
+
   private:
     Vocabulary &owner_;
-    std::vector<std::pair<std::string, std::string>> saved_;
   };
 
-  /// Picks the C name of one of the model's variables or arrays, for the current scope.
+/// Picks the C name of one of the model's variables or arrays, for the current scope.
   std::string declare(const std::string &key);
   /// A new local, and a key for it that is no model's name.
   std::string fresh(const std::string &wanted, std::string *key = nullptr);
+  /// A new local of an enclosing scope, under that key.
+  std::string declareAt(size_t depth, const std::string &key, const std::string &wanted);
   std::optional<std::string> find(const std::string &key) const;
   /// A name for the whole block, such as `offset`. Each word always gets the same.
   std::string word(const std::string &wanted);
@@ -53,7 +56,9 @@ private:
   std::string unused(const std::string &wanted, bool isForBlock) const;
 
   const Region &region_;
-  std::vector<std::pair<std::string, std::string>> locals_;
+  /// For each open scope, the C names by key.
+  std::vector<std::map<std::string, std::string>> frames_{1};
+  int keysMade_ = 0;
   std::map<std::string, std::string> words_;
   Names everUsed_;
   std::map<std::string, Type> vectorTypes_;

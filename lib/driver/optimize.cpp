@@ -68,7 +68,7 @@ bool addVersions(const Region &region, const OptimizeRequest &request, bool isSe
                  std::vector<Version> &versions, Outcome &outcome) {
   const PolySession session(invariantsOf(region));
   PolySession::allow(budget);
-  const auto recipe = request.recipe ? parseRecipe(*request.recipe) : plan(region, request.options);
+  const auto recipe = request.recipe ? parseRecipe(*request.recipe) : plan(region, isSequence, request.options);
   PolySession::allow(budget);
   if (request.explain && outcome.dependences.empty()) {
     Steps first = recipe ? recipe->versions[0] : Steps{};
@@ -77,7 +77,7 @@ bool addVersions(const Region &region, const OptimizeRequest &request, bool isSe
         std::ranges::all_of(region.loops, [](const Loop &loop) { return loop.swaps.empty(); }))
       listDependences(programFor(region, first), outcome);
   }
-  if (!recipe || (isSequence && !request.recipe))
+  if (!recipe)
     return false;
   for (const Steps &steps : recipe->versions)
     versions.push_back(versionFor(region, steps, request));
@@ -90,7 +90,7 @@ bool addVersions(const Region &region, const OptimizeRequest &request, bool isSe
 
 Outcome optimize(const Nest &nest, const OptimizeRequest &request) {
   Outcome outcome{.refusal = nest.refusal, .next = Next::OfferInner};
-  if (nest.versions.empty() || (nest.site.isSequence && !request.recipe))
+  if (nest.versions.empty())
     return outcome;
   listNames(nest.versions[0], outcome);
   try {

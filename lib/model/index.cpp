@@ -27,6 +27,10 @@ Poly operation(Atom::Kind kind, const std::string &name, const std::vector<Poly>
   return wrap(std::move(atom));
 }
 
+std::vector<Poly> inOrder(const Poly &a, const Poly &b) {
+  return a.str() < b.str() ? std::vector{a, b} : std::vector{b, a};
+}
+
 /// `a / b`, if b is a constant that divides every coefficient.
 std::optional<Poly> exactQuotient(const Poly &a, const Poly &b) {
   const int64_t divisor = b.constant().value_or(0);
@@ -61,13 +65,13 @@ Poly Poly::variable(const std::string &name) { return wrap({.key = name, .variab
 Poly Poly::min(const Poly &a, const Poly &b) {
   if (const auto gap = (a - b).constant())
     return *gap < 0 ? a : b;
-  return operation(Atom::Min, "min", {a, b});
+  return operation(Atom::Min, "min", inOrder(a, b));
 }
 
 Poly Poly::max(const Poly &a, const Poly &b) {
   if (const auto gap = (a - b).constant())
     return *gap > 0 ? a : b;
-  return operation(Atom::Max, "max", {a, b});
+  return operation(Atom::Max, "max", inOrder(a, b));
 }
 
 Poly Poly::quotient(const Poly &a, const Poly &b) {

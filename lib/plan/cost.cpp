@@ -60,6 +60,25 @@ double costOf(const Kernel &kernel, const Mapping &mapping) {
   return isShort ? 2 * cycles : cycles / lanesIn(kernel);
 }
 
+/// Whether an iteration reads what its neighbour along that loop has just written.
+bool readsNeighbour(const Kernel &kernel, const std::string &loop) {
+  for (const Operand &written : kernel.operands)
+    for (const Operand &read : kernel.operands)
+      for (const int64_t step : {-2, -1, 1, 2})
+        if (written.isWritten && read.isRead && written.dependsOn(loop) &&
+            written.access.substitute({{loop, Poly::variable(loop) + step}}).str() == read.access.str())
+          return kernel.chains.contains(loop);
+  return false;
+}
+
+/// Loading lanes one by one pays only where it breaks a chain, or feeds a square root.
+bool gathersInVain(const Kernel &kernel, const std::string &lanes) {
+  return lanes == kernel.innermost() && !kernel.hasSquareRoot &&
+         std::ranges::any_of(kernel.operands, [&](const Operand &each) {
+           return each.strideAlong(lanes) == Stride::Other && !(each.isPackable && contiguousLoop(kernel, each));
+         });
+}
+
 /// Whether rows share an operand's vectors, and the sums that they feed can stay in registers.
 bool sharesLoads(const Kernel &kernel, const Mapping &mapping) {
   const std::vector<std::string> sequential = sequentialLoops(kernel, mapping);
@@ -130,11 +149,11 @@ std::vector<Mapping> mappingsOf(const Kernel &kernel) {
     const auto dependsOnIt = [&](const Operand &each) { return each.dependsOn(lanes); };
     const bool isExactSum = lanes == kernel.innermost() && !kernel.isFloating;
     if (kernel.hasOpaqueValues || std::ranges::none_of(kernel.operands, dependsOnIt) ||
-        (kernel.reductions.contains(lanes) && !isExactSum))
+        (kernel.reductions.contains(lanes) && !isExactSum) || readsNeighbour(kernel, lanes))
       continue;
     for (const std::string &rows : kernel.loops) {
       Mapping mapping{lanes, rows == lanes ? "" : rows};
-      if (rows != lanes && !sharesLoads(kernel, mapping))
+      if (rows == lanes ? gathersInVain(kernel, lanes) : !sharesLoads(kernel, mapping))
         continue;
       mapping.cost = costOf(kernel, mapping);
       mappings.insert(std::ranges::upper_bound(mappings, mapping.cost, {}, &Mapping::cost),

@@ -43,6 +43,13 @@ std::map<std::string, int64_t> tripsOf(const Program &program, const Placed &pla
   return trips;
 }
 
+double productOf(const std::map<std::string, int64_t> &trips) {
+  double volume = 1;
+  for (const auto &entry : trips)
+    volume *= static_cast<double>(entry.second);
+  return volume;
+}
+
 void addOperand(Kernel &kernel, const Program &program, const Use &use, const Piece &piece) {
   const auto privateLoops = program.privateLoops.find(use.access.array);
   const bool isTemporary = privateLoops != program.privateLoops.end();
@@ -133,11 +140,20 @@ Stride Operand::strideAlong(const std::string &loop) const {
   return access.field.empty() ? Stride::Unit : Stride::Other;
 }
 
+bool Operand::movesAlike(const std::string &a, const std::string &b) const {
+  return dependsOn(a) && std::ranges::all_of(access.subscripts, [&](const Poly &subscript) {
+    const auto first = unclamped(subscript).slope(a);
+    const auto second = unclamped(subscript).slope(b);
+    return first && second && (*first == *second || *first == -*second);
+  });
+}
+
 Kernel::Kernel(const Draft &draft, const std::string &piece) : name(piece) {
   const Program &program = draft.program();
   const Placed placed = draft.find(piece);
   domain = placed.piece->statement.scope.domain;
   trips = tripsOf(program, placed);
+  volume = productOf(trips);
   for (const Node *loop : placed.loops)
     if (loop->kind != Node::Tile)
       loops.push_back(loop->name);
@@ -167,10 +183,7 @@ size_t Kernel::depthOf(const std::string &loop) const {
 }
 
 double volumeOf(const Program &program, const Placed &placed) {
-  double volume = 1;
-  for (const auto &entry : tripsOf(program, placed))
-    volume *= static_cast<double>(entry.second);
-  return volume;
+  return productOf(tripsOf(program, placed));
 }
 
 } // namespace renest

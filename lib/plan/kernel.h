@@ -16,6 +16,8 @@ struct Operand {
   bool isPackable = true;
 
   Stride strideAlong(const std::string &loop) const;
+  /// Whether a step of one loop moves it as far as a step of the other, as in a sliding window.
+  bool movesAlike(const std::string &a, const std::string &b) const;
   bool dependsOn(const std::string &loop) const { return strideAlong(loop) != Stride::None; }
 };
 
@@ -40,6 +42,7 @@ struct Kernel {
   /// The most iterations that each loop is thought to have.
   std::map<std::string, int64_t> trips;
 
+  double volume = 1;
   int elementBytes = 1;
   int operations = 0;
   bool hasDivision = false;

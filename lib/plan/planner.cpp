@@ -1,5 +1,6 @@
 #include "plan/planner.h"
 
+#include "plan/normal_form.h"
 #include "plan/strategies.h"
 
 #include <algorithm>
@@ -17,18 +18,28 @@ constexpr size_t mostKernels = 6;
 class Planner {
 public:
   Planner(const Program &program, const Steps &first, const PlanOptions &options)
-      : draft_(program, first), options_(options) {}
+      : draft_(program, first), options_(options) {
+    draft_.allowsOpenBuffers = std::ranges::count(first, "expand", &Step::rule) > 0;
+  }
 
   /// Whether anything was gained.
-  bool run() {
-    bool hasGained = false;
+  bool run(bool isSequence) {
+    if (isSequence && !fusePasses(draft_))
+      return false;
+    bool hasGained = isSequence;
+    vectorizesAll_ = isSequence;
     for (size_t count = 0; count < mostKernels; ++count) {
       const auto piece = hottestLeft();
       if (!piece)
         break;
       const Kernel kernel(draft_, *piece);
       done_.insert(kernel.pieces.begin(), kernel.pieces.end());
-      hasGained |= improve(kernel, count == 0);
+      const double before = compilerCost(kernel);
+      const auto after = improve(kernel, count == 0);
+      hasGained |= after.has_value();
+      // Once a nest is rewritten, its other hot loops should not depend on the compiler's mood.
+      vectorizesAll_ |= after.has_value();
+      cost_ += kernel.volume * after.value_or(before);
     }
     return hasGained;
   }
@@ -53,6 +64,7 @@ public:
   }
 
   const Steps &steps() const { return draft_.steps(); }
+  double cost() const { return cost_; }
 
 private:
   std::optional<std::string> hottestLeft() {
@@ -72,91 +84,93 @@ private:
     return most.first * negligible >= hottest_ ? best : std::nullopt;
   }
 
-  bool improve(const Kernel &kernel, bool isFirst) {
+  /// The kernel's new cost, if it has a plan.
+  std::optional<double> improve(const Kernel &kernel, bool isFirst) {
     const Machine &machine = options_.machine;
+    const double before = compilerCost(kernel);
     const bool mayReorderAll = isFirst && !draft_.program().region.isThreaded;
     if (mayReorderAll && tileTime(draft_, kernel, machine))
-      return true;
-    const double limit = options_.ignoreCost ? 1e9 : compilerCost(kernel) / leastGain;
+      return before / 2;
     std::vector<Mapping> mappings = mappingsOf(kernel);
-    if (getenv("RENEST_TRACE"))
-      for (auto &m : mappings)
-        fprintf(stderr, "%s lanes %s rows %s cost %.3f base %.3f\n", kernel.name.c_str(),
-                m.lanes.c_str(), m.rows.c_str(), m.cost, compilerCost(kernel)); // TRACE
+    if (getenv("RENEST_TRACE")) for (auto &m : mappings) fprintf(stderr, "%s lanes %s rows %s cost %.3f base %.3f\n", kernel.name.c_str(), m.lanes.c_str(), m.rows.c_str(), m.cost, before); // TRACE
     mappings.resize(std::min(mappings.size(), mostMappings));
-    for (const Mapping &mapping : mappings)
-      if (mapping.cost < limit &&
-          (mapping.rows.empty() ? runSideBySide(draft_, kernel, mapping, machine)
-                                : tileForRegisters(draft_, kernel, mapping, machine)))
-        return true;
-    return overlapRecurrences(draft_, kernel);
+    for (const Mapping &mapping : mappings) {
+      const bool isFree = vectorizesAll_ && mapping.lanes == kernel.innermost() && mapping.cost < before * 1.1;
+      if (!options_.ignoreCost && !isFree && mapping.cost * leastGain > before)
+        continue;
+      if (!mapping.rows.empty() && tileForRegisters(draft_, kernel, mapping, machine))
+        return mapping.cost;
+      if (mapping.rows.empty() && ((kernel.hasConditionalStore && blockForCache(draft_, kernel, machine)) || runSideBySide(draft_, kernel, mapping, machine)))
+        return mapping.cost;
+    }
+    return overlapRecurrences(draft_, kernel) ? std::optional(before / 2) : std::nullopt;
   }
 
-  Draft draft_;
+Draft draft_;
   const PlanOptions &options_;
   Names done_;
   double hottest_ = 0;
+  double cost_ = 0;
+  bool vectorizesAll_ = false;
 };
 
-std::optional<Steps> planAfter(const Region &region, const Steps &first, const PlanOptions &options,
-                               bool mustRewrite) {
-  const Program program = programFor(region, first);
-  Planner planner(program, first, options);
-  if (!planner.run() && !(mustRewrite && planner.force()))
-    return {};
-  if (region.isThreaded && !planner.keepThreads())
-    return {};
-  return planner.steps();
-}
+struct Plan {
+  Steps steps;
+  double cost;
+};
 
-/// A run-time factor that is usually 1: it scales a counter in a test, or it is the smallest
-/// stride of an access.
-std::optional<std::string> likelyUnitStep(const Region &region) {
-  std::optional<std::string> found;
-  Names bounds;
-  for (const Statement &statement : region.statements)
-    bounds.merge(affinePart(statement.scope.domain).variables());
-  for (const Statement &statement : region.statements) {
-    const auto see = [&](const Poly &poly, bool isTest) {
-      std::optional<std::string> step;
-      bool hasUnit = false;
-      for (const std::string &loop : statement.scope.loops) {
-        const Poly slope = poly.slope(loop).value_or(1);
-        hasUnit |= slope != 0 && slope.constant();
-        if (const auto name = slope.asVariable(); name && isInvariant({*name}))
-          step = name;
+class Search {
+public:
+  Search(const Region &region, bool isSequence, const PlanOptions &options)
+      : region_(region), isSequence_(isSequence), options_(options) {}
+
+  /// The best plan that starts with these steps, with or without expanding scratch arrays.
+  std::optional<Steps> after(const Steps &first, bool mustRewrite) const {
+    std::optional<Plan> best = planAfter(first, mustRewrite);
+    if (const auto scratch = scratchArrayOf(region_); scratch && !isSequence_) {
+      Steps expanded = first;
+      expanded.push_back({"expand", {{*scratch}}});
+      try {
+        if (auto other = planAfter(expanded, false); other && (!best || other->cost * leastGain < best->cost))
+          best = std::move(other);
+      } catch (const UserError &) { // NOLINT(bugprone-empty-catch): it is no scratch array
       }
-      if (step && !bounds.contains(*step) && (isTest || (!hasUnit && poly.constantTerm() == 0)))
-        found = step;
-      if (!isTest && step == found && !hasUnit && poly.constantTerm() != 0)
-        bounds.insert(step.value_or(""));
-    };
-    for (const Condition &test : statement.scope.domain.conjuncts())
-      if (!isAffine(test))
-        see(test.poly, true);
-    for (const Use &use : usesOf(statement))
-      if (!use.access.subscripts.empty() && statement.scope.loops.size() > 1)
-        see(use.access.subscripts.back(), false);
+    }
+    return best ? std::optional(best->steps) : std::nullopt;
   }
-  return found && !bounds.contains(*found) ? found : std::nullopt;
-}
+
+private:
+  std::optional<Plan> planAfter(const Steps &first, bool mustRewrite) const {
+    const Program program = programFor(region_, first);
+    Planner planner(program, first, options_);
+    if (!planner.run(isSequence_) && !(mustRewrite && planner.force()))
+      return {};
+    if (region_.isThreaded && !planner.keepThreads())
+      return {};
+    return Plan{planner.steps(), planner.cost()};
+  }
+
+  const Region &region_;
+  bool isSequence_;
+  const PlanOptions &options_;
+};
 
 } // namespace
 
-std::optional<Recipe> plan(const Region &region, const PlanOptions &options) {
-  Steps first;
-  for (const Loop &loop : region.loops)
-    if (!loop.swaps.empty())
-      first.push_back({"unswap", {{loop.name}}});
+std::optional<Recipe> plan(const Region &region, bool isSequence, const PlanOptions &options) {
+  const Search search(region, isSequence, options);
+  const Steps first = normalizingSteps(region);
   Recipe recipe;
-  if (const auto step = likelyUnitStep(region)) {
-    Steps special = first;
-    special.insert(special.begin(), {"specialize", {{*step, "1"}}});
-    if (auto steps = planAfter(region, special, options, false))
-      recipe.versions.push_back(std::move(*steps));
-  }
+  if (const auto step = isSequence ? std::nullopt : likelyStepOf(region))
+    for (const int64_t value : step->values) {
+      Steps special = first;
+      special.insert(special.begin(), {"specialize", {sized(step->name, value)}});
+      // A constant stride between fields is all that compilers lack.
+      if (auto steps = search.after(special, false); steps || (value > 1 && !region.isThreaded))
+        recipe.versions.push_back(steps.value_or(special));
+    }
   if (recipe.versions.empty() || options.ignoreCost)
-    if (auto steps = planAfter(region, first, options, options.ignoreCost))
+    if (auto steps = search.after(first, options.ignoreCost && !isSequence))
       recipe.versions.push_back(std::move(*steps));
   return recipe.versions.empty() ? std::nullopt : std::optional(recipe);
 }

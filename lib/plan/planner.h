@@ -8,6 +8,7 @@
 namespace renest {
 
 /// Nothing if no gain is predicted. Throws Refusal if the nest cannot be analysed.
-std::optional<Recipe> plan(const Region &region, const PlanOptions &options);
+/// A sequence of nests gets a recipe only if they gain from being fused.
+std::optional<Recipe> plan(const Region &region, bool isSequence, const PlanOptions &options);
 
 } // namespace renest

@@ -42,7 +42,8 @@ public:
     draft.add("distribute", kernel_.pieces, {{top_}});
     std::vector<Argument> tiles = {sized(sequential_[0], depth())};
     blocks(draft, tiles);
-    inner(draft, kernel_.name, draft.loopAround(kernel_.name, lanes_)->tile);
+    const std::string laneTile = draft.loopAround(kernel_.name, lanes_)->tile;
+    inner(draft, kernel_.name, laneTile);
   }
 
   void reductionInside(Draft &draft) const {
@@ -60,6 +61,8 @@ public:
       draft.add("tile", {kernel_.name},
                 {sized(rows_, solveTiles * tileRows_), sized(lanes_, vectors(2))});
     }
+    if (top_ == sequential_[0])
+      draft.add("interchange", {kernel_.name}, {{draft.loopAround(kernel_.name, rows_)->tile}, {draft.loopAround(kernel_.name, lanes_)->tile}, {top_}});
     const std::string piece = cutAtTiles(draft, kernel_, {lanes_, rows_});
     draft.add("distribute", withStarts(draft, piece), {{top_}});
     reduce(draft, piece);

@@ -22,10 +22,12 @@ public:
         transposed_.insert(operand.access.array);
       }
       // Without reuse, memory is best swept along its rows.
-      const auto slides = [&](const std::string &loop) {
-        return operand.strideAlong(loop) == Stride::Unit;
+      const auto slides = [&](const std::string &window) {
+        return std::ranges::any_of(kernel.loops, [&](const std::string &loop) {
+          return loop != window && operand.movesAlike(loop, window);
+        });
       };
-      const auto isBlind = [&](const std::string &loop) {
+const auto isBlind = [&](const std::string &loop) {
         return !operand.dependsOn(loop) && sharesRows(loop);
       };
       sweeps_ |= operand.strideAlong(lanes_) == Stride::Unit &&
@@ -82,6 +84,8 @@ private:
   /// Temporaries need a copy for each iteration that has been sunk, so only a strip is.
   void sinkStrips(Draft &draft) const {
     constexpr int64_t stripBytes = 4096;
+    if (lanes_ == kernel_.innermost())
+      throw UserError("nothing to sink");
     hoistIndependent(draft);
     draft.add("strip_mine", {kernel_.name}, {sized(lanes_, stripBytes / kernel_.elementBytes)});
     const std::vector<std::string> inside(kernel_.loops.begin() +

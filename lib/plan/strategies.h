@@ -13,6 +13,10 @@ bool tileForRegisters(Draft &draft, const Kernel &kernel, const Mapping &mapping
 /// One loop's iterations side by side, transposing the operands that are strided along it.
 bool runSideBySide(Draft &draft, const Kernel &kernel, const Mapping &mapping,
                    const Machine &machine);
+/// Blocks a reduction, so that the rows which every outer iteration reads stay in cache.
+bool blockForCache(Draft &draft, const Kernel &kernel, const Machine &machine);
+/// Makes two nests that sweep the same matrix share one pass over its rows.
+bool fusePasses(Draft &draft);
 /// Skews and jams rows, so that their recurrences overlap.
 bool overlapRecurrences(Draft &draft, const Kernel &kernel);
 /// Takes several time steps of a stencil while its rows are in cache.

@@ -17,7 +17,8 @@ inline constexpr int64_t mostLanes = 64;
 struct Piece {
   /// Its name is the piece's (`S2a`), and its scope has only the domain.
   Statement statement;
-  /// Which of the region's statements it is.
+  /// Which of the region's statements it is, unless it is a pack's copy.
+  static constexpr size_t copied = SIZE_MAX;
   size_t origin = 0;
   /// The source's counters.
   Substitution counters;

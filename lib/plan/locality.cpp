@@ -1,0 +1,69 @@
+// Plans that change only the order in which memory is swept.
+#include "plan/strategies.h"
+
+#include <algorithm>
+
+namespace renest {
+namespace {
+
+/// The deepest piece of a nest.
+std::string deepestIn(const Node &nest) {
+  const std::vector<Placed> pieces = piecesIn(nest);
+  const auto depth = [](const Placed &each) { return each.loops.size(); };
+  return std::ranges::max_element(pieces, {}, depth)->piece->statement.name;
+}
+
+/// The loop that steps through the rows of a matrix which the kernel sweeps once.
+std::optional<std::string> rowLoopOf(const Kernel &kernel, const std::string &array) {
+  for (const Operand &operand : kernel.operands)
+    if (operand.access.array == array && kernel.loops.size() == 2)
+      for (const size_t row : {0, 1})
+        if (operand.strideAlong(kernel.loops[row]) == Stride::Other && operand.strideAlong(kernel.loops[1 - row]) == Stride::Unit)
+          return kernel.loops[row];
+  return {};
+}
+
+} // namespace
+
+bool blockForCache(Draft &draft, const Kernel &kernel, const Machine &machine) {
+  const size_t depth = kernel.loops.size();
+  if (depth < 3)
+    return false;
+  const std::string &outer = kernel.loops[depth - 3];
+  const std::string &middle = kernel.loops[depth - 2];
+  const auto isReread = [&](const Operand &each) {
+    return !each.dependsOn(outer) && each.dependsOn(middle) && each.strideAlong(kernel.innermost()) == Stride::Unit;
+  };
+  if (!kernel.reductions.contains(middle) || kernel.chains.contains(kernel.innermost()) ||
+      std::ranges::none_of(kernel.operands, isReread))
+    return false;
+  constexpr int64_t typicalRow = 1024;
+  return draft.attempt([&](Draft &trial) {
+    trial.add("strip_mine", {kernel.name}, {sized(middle, std::max<int64_t>(machine.l2Bytes / 4 / (typicalRow * kernel.elementBytes), 8))});
+    trial.add("interchange", {kernel.name}, {{trial.loopAround(kernel.name, middle)->tile}, {outer}});
+    trial.add("vectorize", {kernel.name}, {{kernel.innermost()}});
+  });
+}
+
+bool fusePasses(Draft &draft) {
+  const std::vector<Node> &nests = draft.tree().body;
+  if (nests.size() != 2 || nests[0].isLeaf() || nests[1].isLeaf())
+    return false;
+  const Kernel first(draft, deepestIn(nests[0]));
+  const Kernel second(draft, deepestIn(nests[1]));
+  for (const Operand &operand : first.operands) {
+    const auto firstRows = rowLoopOf(first, operand.access.array);
+    const auto secondRows = rowLoopOf(second, operand.access.array);
+    if (!firstRows || !secondRows)
+      continue;
+    return draft.attempt([&](Draft &trial) {
+      for (const auto &[kernel, rows] : {std::pair(&first, *firstRows), std::pair(&second, *secondRows)})
+        if (rows == kernel->innermost())
+          trial.add("interchange", {kernel->name}, {{rows}, {kernel->loops[0]}});
+      trial.add("fuse", {first.name}, {{*firstRows}, {*secondRows}});
+    });
+  }
+  return false;
+}
+
+} // namespace renest
