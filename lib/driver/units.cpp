@@ -21,6 +21,10 @@ std::unique_ptr<tooling::CompilationDatabase> loadDatabase(const std::string &pa
       tooling::expandResponseFiles(std::move(database), llvm::vfs::getRealFileSystem()));
 }
 
+void addFlags(ParseRequest &request, const std::vector<std::string> &flags) {
+  request.command.insert(llvm::find(request.command, "--"), flags.begin(), flags.end());
+}
+
 class UnitFinder {
 public:
   explicit UnitFinder(const Options &options) : options(options) {
@@ -80,8 +84,7 @@ private:
   ParseRequest requestFor(const tooling::CompileCommand &command) const {
     ParseRequest request{command.Filename, command.CommandLine, command.Directory};
     if (options.compilerFlags)
-      request.command.insert(llvm::find(request.command, "--"), options.compilerFlags->begin(),
-                             options.compilerFlags->end());
+      addFlags(request, *options.compilerFlags);
     request.colour = options.colour;
     return request;
   }
@@ -139,6 +142,8 @@ private:
                  : std::vector<tooling::CompileCommand>();
     ParseRequest command =
         inferred.empty() ? plainCommand(target.path) : requestFor(inferred.front());
+    if (!inferred.empty() && target.path.ends_with(".c")) // the command may be a C++ compiler's
+      addFlags(command, {"-xc"});
     if (isSystemHeader(target.path, command))
       return;
     add(std::move(command));

@@ -167,7 +167,7 @@ void SourceFile::findDirectives() {
     if (offWithReason.match(directive.text))
       directive.text = "off";
     // A formatter wraps long steps. Prose that follows them is neither a step nor part of one.
-    static const llvm::Regex startsWithStep(R"(^[a-z_]+\()");
+    static const llvm::Regex startsWithStep(R"(^(else$|(else )?[a-z_]+\())");
     const auto continues = [&](const Token &next) {
       const llvm::StringRef steps = directive.text;
       return next.kind == Token::Comment && !directive.isOff() &&

@@ -56,6 +56,12 @@ TEST_F(Tree, TakesFlagsFromADatabase) {
               exitsWith(2, "`compile_commands.json` is not a compilation database"));
 }
 
+TEST_F(Tree, KeepsTheLanguageOfAFileThatBorrowsACommand) {
+  write("other.cpp", "");
+  writeDatabase({{"other.cpp", "g++ -std=c++17"}});
+  EXPECT_EQ(printed({"matmul.c"}), printed({"matmul.c", "--"}));
+}
+
 TEST_F(Tree, RewritesAHeaderOnceForAllThatIncludeIt) {
   writeSharedBody();
   write("main.c", callsMatmul);

@@ -186,11 +186,12 @@ TEST(Replacement, KeepsTheOriginalOnlyWhereItIsNeeded) {
 }
 
 TEST(Directive, JoinsWrappedStepsButNotProse) {
-  const SourceFile file("a.c", "// renest: tile(i:4,\n// j:4)\n// jam(i)\n// Sums the rows.\nx;\n"
-                               "/*renest:\xC2\xA0"
-                               "off, it is tiny*/\n// unroll(i) was slower\ny;");
+  const SourceFile file("a.c",
+                        "// renest: tile(i:4,\n// j:4)\n// else jam(i)\n// Sums the rows.\nx;\n"
+                        "/*renest:\xC2\xA0"
+                        "off, it is tiny*/\n// unroll(i) was slower\ny;");
   ASSERT_EQ(file.directives.size(), 2U);
-  EXPECT_EQ(file.directives[0].text, "tile(i:4, j:4) jam(i)");
+  EXPECT_EQ(file.directives[0].text, "tile(i:4, j:4) else jam(i)");
   EXPECT_TRUE(file.directives[1].isOff());
 }
 
