@@ -31,6 +31,8 @@ public:
     const size_t length = dice_.pick<size_t>({0, 0, 1, 1, 1, 2, 2, 3});
     if (!region_.loops.front().swaps.empty() && dice_.chance(70))
       add("unswap", region_.loops.front().name);
+    if (dice_.chance(30))
+      fuse();
     for (int tries = 0; steps_ < length && tries < 20; ++tries) {
       chooseStatement();
       const auto step = dice_.pick<Step>(
