@@ -71,14 +71,15 @@ private:
     const ParseRequest request{.file = file,
                                .command = compilerFor(file, Compiler::Clang) + Command{"-w", file},
                                .directory = folder.path(),
-                               .wantsFile = [&](const std::string &path) { return path == file; }};
+                               .wantsFile = [&](const std::string &path) { return path == file; },
+                               .offersEveryPair = true};
     const ParseResult result = findNests(request, [&](const Nest &nest) {
       if (nest.versions.empty()) {
         tally_.noteReason(std::string("not modelled: ") + nest.refusal->what());
         return Next::OfferInner;
       }
       rewriteInManyWays(nest);
-      return Next::SkipInner;
+      return nest.site.isSequence ? Next::OfferInner : Next::SkipInner;
     });
     if (!result.compiled)
       throw std::runtime_error("the nests do not compile:\n" + result.diagnostics);
@@ -87,10 +88,14 @@ private:
   void rewriteInManyWays(const Nest &nest) {
     const Region &region = nest.versions.front();
     const size_t function = std::stoul(nest.site.function.substr(1));
-    attempt(nest, function, {.options = {.ignoreCost = true}});
+    // Without --ignore-cost, the guard sends small sizes to the original.
     for (int i = 0; i < recipesForNest; ++i)
-      attempt(nest, function, {.recipe = randomRecipe(dice_, region)});
-    if (functions_[function].isRestrict && !nest.site.isSequence)
+      attempt(nest, function,
+              {.options = {.ignoreCost = i > 0}, .recipe = randomRecipe(dice_, region)});
+    if (nest.site.isSequence)
+      return;
+    attempt(nest, function, {.options = {.ignoreCost = true}});
+    if (functions_[function].isRestrict)
       attempt(nest, function, {.recipe = cyclicRecipe(region), .replace = true});
   }
 

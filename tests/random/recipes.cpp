@@ -31,15 +31,18 @@ public:
     const size_t length = dice_.pick<size_t>({0, 0, 1, 1, 1, 2, 2, 3});
     if (!region_.loops.front().swaps.empty() && dice_.chance(70))
       add("unswap", region_.loops.front().name);
+    // These fit few nests, so they get an extra chance.
     if (dice_.chance(30))
       fuse();
+    if (dice_.chance(15))
+      embed();
     for (int tries = 0; steps_ < length && tries < 20; ++tries) {
       chooseStatement();
       const auto step = dice_.pick<Step>(
-          {&Self::oneLoop, &Self::oneLoop, &Self::oneLoop, &Self::unroll, &Self::jam, &Self::tile,
-           &Self::stripMine, &Self::interchange, &Self::skew, &Self::shift, &Self::affine,
-           &Self::coalesce, &Self::fuse, &Self::fuse, &Self::split, &Self::expand, &Self::expand,
-           &Self::specialize, &Self::pack});
+          {&Self::oneLoop, &Self::oneLoop,   &Self::oneLoop,     &Self::unroll, &Self::jam,
+           &Self::tile,    &Self::stripMine, &Self::interchange, &Self::skew,   &Self::shift,
+           &Self::affine,  &Self::coalesce,  &Self::fuse,        &Self::fuse,   &Self::split,
+           &Self::expand,  &Self::expand,    &Self::specialize,  &Self::pack,   &Self::embed});
       if (!loops().empty())
         (this->*step)();
     }
@@ -52,11 +55,13 @@ private:
   Loops &loops() { return loopsOf_[statement_]; }
   const std::string &statementName() const { return region_.statements[statement_].name; }
   void chooseStatement() { statement_ = dice_.between(0, static_cast<int>(loopsOf_.size()) - 1); }
-  std::string anyLoop() { return dice_.pick(loops()); }
+  std::string anyLoop() { return someLoops(1).front(); }
 
-  /// In the order of their nesting.
+  /// In the order of their nesting. Few steps take a tile loop, so those are mostly left out.
   Loops someLoops(size_t count) {
     Loops chosen = loops();
+    if (!isTileLoop(chosen.back()) && dice_.chance(85))
+      std::erase_if(chosen, isTileLoop);
     while (chosen.size() > count)
       chosen.erase(chosen.begin() + dice_.between(0, static_cast<int>(chosen.size()) - 1));
     return chosen;
@@ -98,7 +103,14 @@ private:
   }
 
   void unroll() { addMaybeLimited("unroll", cat({anyLoop(), dice_.spin("{:2|:3|:4|:8|}")})); }
-  void jam() { addMaybeLimited("jam", cat({anyLoop(), dice_.spin(":{2|3|4}")})); }
+  void jam() {
+    const std::string loop = anyLoop();
+    addMaybeLimited("jam", loop + dice_.spin(":{2|3|4}"));
+    // A jammed loop takes no further step.
+    for (Loops &around : loopsOf_)
+      std::erase(around, loop);
+  }
+
   void tile() { addTile(someLoops(dice_.between(1, 3)), "{2|3|4|5|8|16|1v|2v}"); }
 
   void stripMine() {
@@ -164,6 +176,16 @@ private:
         std::ranges::replace(around, pair[1], pair[0]);
       return;
     }
+  }
+
+  void embed() {
+    const size_t depth = loops().size();
+    for (const Loops &around : loopsOf_)
+      if (around.size() > depth && std::equal(loops().begin(), loops().end(), around.begin())) {
+        add("embed", statementName() + ", " + around[depth] + dice_.spin(":{-1|-1|0|75|75}"));
+        loops().push_back(around[depth]);
+        return;
+      }
   }
 
   void split() {

@@ -58,9 +58,12 @@ void Tally::print(std::ostream &stream) const {
   for (auto [kind, reproducers] : failures_) {
     stream << "\nFAILED " << reproducers.size() << " times: " << kind << '\n';
     std::ranges::sort(reproducers, {}, [](const std::string &text) { return text.size(); });
-    reproducers.resize(std::min<size_t>(reproducers.size(), 4));
+    // One nest often fails under all of its recipes.
+    
+    std::set<std::string> nests;
     for (const std::string &reproducer : reproducers)
-      stream << '\n' << reproducer;
+      if (nests.size() < 4 && nests.insert(reproducer.substr(reproducer.rfind("for (") + 1)).second)
+        stream << '\n' << reproducer;
   }
 }
 

@@ -27,7 +27,7 @@ std::vector<std::string> rewriteWithComments(const std::vector<Case> &cases) {
   }
   const Folder folder;
   folder.write("nests.c", file);
-  return bodiesIn(folder.outputOf({renestProgram(), "nests.c"}));
+  return bodiesIn(folder.outputOf({renestProgram(), "--ignore-cost", "nests.c"}));
 }
 
 std::vector<std::string> rewriteWithOption(const std::vector<Case> &cases) {
@@ -35,7 +35,7 @@ std::vector<std::string> rewriteWithOption(const std::vector<Case> &cases) {
   std::vector<std::string> bodies;
   for (const Case &one : cases) {
     folder.write("nest.cpp", "\n" + one.function.text("f"));
-    const Command command = {renestProgram(), "nest.cpp", "--recipe", one.steps};
+    const Command command = {renestProgram(), "--ignore-cost", "nest.cpp", "--recipe", one.steps};
     bodies.push_back(bodiesIn(folder.outputOf(command)).at(0));
   }
   return bodies;

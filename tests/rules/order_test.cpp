@@ -50,17 +50,17 @@ const Function downColumns = overDoubles(R"(
 
 TEST(Steps, UnrollAndJam) {
   expectApplied({
-      {"unroll(i:4)", stream, "", ""},
-      {"unroll(i:3)", recurrence, "", ""},
-      {"unroll(k)", threeTaps, "", ""},
-      {"unroll(k:8)", threeTaps, "", ""},
-      {"unroll(j:2)", triangle, "", ""},
-      {"strip_mine(i:1) unroll(i)", stream, "", ""},
-      {"jam(i:4)", product, "", ""},
-      {"jam(i:4)", rowSums, "", ""},
-      {"jam(i:2)", imperfect, "", ""},
-      {"jam(i:3)", triangle, "", ""},
-      {"tile(i:3, j:4) jam(i)", product, "", ""},
+      {"unroll(i:4)", stream, "", R"(i \+= 4.*a\[i \+ 3\])"},
+      {"unroll(i:3)", recurrence, "", R"(i \+= 3.*a\[i \+ 2\])"},
+      {"unroll(k)", threeTaps, "^i$", R"(d\[2\])"},
+      {"unroll(k:8)", threeTaps, "^i$", R"(d\[2\])"},
+      {"unroll(j:2)", triangle, "", R"(j \+= 2.*d\[j \+ 1\])"},
+      {"strip_mine(i:1) unroll(i)", stream, "^i_tile$", ""},
+      {"jam(i:4)", product, "i_tile j.* k i", R"(i_tile \+= 4)"},
+      {"jam(i:4)", rowSums, "i_tile.* j i", R"(sum\[4\])"},
+      {"jam(i:2)", imperfect, "i_tile.* j i", R"(i_tile \+= 2)"},
+      {"jam(i:3)", triangle, "", R"(i_tile \+= 3.*j\+\+.*i < 3)"},
+      {"tile(i:3, j:4) jam(i)", product, "i_tile j_tile j.* k i", "i < 3"},
   });
 }
 
@@ -85,37 +85,38 @@ TEST(Steps, TileAndInterchange) {
 
 TEST(Steps, MapIterations) {
   expectApplied({
-      {"skew(j, i:1)", wavefront, "^i j$", ""},
+      {"skew(j, i:1)", wavefront, "^i j$", R"(j = i \+ 1)"},
       {"skew(j, i:2) interchange(j, i)", wavefront, "^j i$", ""},
       {"skew(j, i:1) tile(i:4, j:4)", wavefront, "i_tile j_tile i j", ""},
-      {"shift(S2:1)", twoStatements, "", ""},
-      {"shift(S2:5)", twoStatements, "", ""},
-      {"shift(S3, i:2)", imperfect, "", ""},
-      {"reverse(i)", stream, "", ""},
-      {"reverse(j)", downColumns, "", ""},
-      {"normalize(i)", recurrence, "", ""},
-      {"normalize(i)", strided, "", ""},
-      {R"x(affine("(i, j) -> (i + j, j)"))x", transposition, "", ""},
-      {R"x(affine("(i, j) -> (2*i + j, i)"))x", wavefront, "", ""},
-      {R"x(skew(j, i:1) affine("(i, j) -> (j, i)"))x", wavefront, "", ""},
-      {R"x(affine(S2, "(i) -> (i + 2)"))x", twoStatements, "", ""},
-      {"coalesce(i, j)", transposition, "", ""},
-      {"coalesce(i, j)", wavefront, "", ""},
+      {"shift(S2:1)", twoStatements, "", R"(b\[i - 1\])"},
+      {"shift(S2:5)", twoStatements, "", R"(b\[i - 5\])"},
+      {"shift(S3, i:2)", imperfect, "", R"(b\[i - 2\])"},
+      {"reverse(i)", stream, "", "i--"},
+      {"reverse(j)", downColumns, "", "j--"},
+      {"normalize(i)", recurrence, "", R"(i = 0;.*a\[i \+ 1\] =)"},
+      {"normalize(i)", strided, "", R"(i = 0;.*i\+\+.*2 \* i)"},
+      {R"x(affine("(i, j) -> (i + j, j)"))x", transposition, "", R"(c\[\(i - j\))"},
+      {R"x(affine("(i, j) -> (2*i + j, i)"))x", wavefront, "", R"(i - 2 \* j)"},
+      {R"x(skew(j, i:1) affine("(i, j) -> (j, i)"))x", wavefront, "", R"(a\[j \* ld \+ i - j\])"},
+      {R"x(affine(S2, "(i) -> (i + 2)"))x", twoStatements, "", R"(b\[i - 2\])"},
+      {"coalesce(i, j)", transposition, "^[^ ]+$", "% m"},
+      {"coalesce(i, j)", wavefront, "^[^ ]+$", R"(% \(m - 2\))"},
   });
 }
 
 TEST(Steps, JoinAndCutLoops) {
   expectApplied({
       {"fuse(i, i#2)", twoLoops, "^i$", ""},
-      {"fuse(i, i#2)", readsAhead, "", ""},
+      {"fuse(i, i#2)", readsAhead, "", R"(a\[i - 1\] =)"},
       {"distribute(i)", twoStatements, "^i i$", ""},
       {"distribute(i)", imperfect, "^i i j i$", ""},
       {"distribute(i) interchange(S2, j, i)", imperfect, "^i j i i$", ""},
+      {"embed(S1, j:-1)", imperfect, "", "j = -1"},
       {"split(j:i)", transposition, "^i j j$", ""},
       {"split(i:m-2)", transposition, "^i j i j$", ""},
-      {"split(j:i) reverse(S1b, j)", transposition, "^i j j$", ""},
-      {"peel(i:1)", recurrence, "", ""},
-      {"peel(j:-2)", wavefront, "", ""},
+      {"split(j:i) reverse(S1b, j)", transposition, "^i j j$", R"(j\+\+.*j--)"},
+      {"peel(i:1)", recurrence, "", R"(a\[1\] =.*i = 2)"},
+      {"peel(j:-2)", wavefront, "^i j j$", "m - 3"},
   });
 }
 

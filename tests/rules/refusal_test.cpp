@@ -65,7 +65,7 @@ TEST(IllegalSteps, NameTwoAccessesAndTwoIterations) {
   for (const auto &[steps, function] : illegal)
     for (const std::string file : {"nest.c", "nest.cpp"})
       EXPECT_THAT(refusalOf(steps, function, {}, file),
-                  ContainsRegex("error: .*(nest\\.c(pp)?:[0-9]+:[0-9]+: note: .*i = -?[0-9].*){2}"))
+                  ContainsRegex("error: .*(nest\\.c(pp)?:[0-9]+:[0-9]+: note: .*i(#2)? = -?[0-9].*){2}"))
           << steps;
 }
 
@@ -99,7 +99,7 @@ TEST(UnknownNames, GetTheListOfLoops) {
 TEST(MalformedSteps, NameWhatIsWrong) {
   const std::vector<std::pair<std::string, std::string>> malformed = {
       {"tile(i:4", ")"},
-      {"tile(i)", "size"},
+      {"tile(i)", "tile(i:32"},
       {"tile(i:0)", "size"},
       {"tile(i:-4)", "size"},
       {"tile(i:99999999999999999999)", "99999999999999999999"},
@@ -110,7 +110,7 @@ TEST(MalformedSteps, NameWhatIsWrong) {
       {"split(j:k)", "`k`"},
       {"specialize(a:1)", "`a`"},
       {"unswap(i)", "swap"},
-      {"pack(d, i)", "tile"},
+      {"pack(b, i)", "`b`"},
       {"cyclic(i, 0, 2)", "--replace"},
   };
   for (const auto &[steps, word] : malformed) {

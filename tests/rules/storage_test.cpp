@@ -48,15 +48,15 @@ TEST(Steps, Storage) {
   expectApplied({
       {"strip_mine(i:8) expand(sum) interchange(j, i)", lastSumIsRead, "j i", ""},
       {"strip_mine(i:8) expand(sum) vectorize(i)", lastSumIsRead, "", "vector_size"},
-      {"strip_mine(i:8) expand(row) distribute(i)", scratchRow, "i j i k", ""},
-      {"specialize(p:1)", runTimeStride, "", ""},
+      {"strip_mine(i:8) expand(row) distribute(S1, i)", scratchRow, "i j i k", ""},
+      {"specialize(p:1)", runTimeStride, "", R"(p [!=]= 1.*c\[i\])"},
       {"specialize(p:1) vectorize(i)", runTimeStride, "", "vector_size"},
       {"unswap(t)", swappedBuffers, "^t i i", ""},
       {"unswap(t) vectorize(i)", swappedBuffers, "", "vector_size"},
-      {"tile(k:8, j:4) pack(d, j_tile)", product, "", ""},
-      {"tile(i:4, j:8) pack(a, j_tile)", transposition, "", ""},
-      {"tile(i:4, j:8) pack(a, j_tile)", triangle, "", ""},
-      {"tile(k:8, j:2v, i:3) pack(d, j_tile) jam(i) vectorize(j)", product, "", "vector_size"},
+      {"tile(k:8, j:4) pack(d, j_tile)", product, "", R"(d_panel\[.*\] = d\[)"},
+      {"tile(i:4, j:8) pack(a, j_tile)", transposition, "", R"(\] = a_panel\[)"},
+      {"tile(i:4, j:8) pack(a, j_tile)", triangle, "", R"(\] = a\[.*\] = a_panel\[)"},
+      {"tile(k:8, j:2v, i:3) pack(d, j_tile) jam(i) vectorize(j)", product, "", "vector_size.*d_panel"},
   });
 }
 
