@@ -77,6 +77,8 @@ private:
 
   std::string loopHead(Counter &counter) {
     const std::string &name = counter.name;
+    if (values_.isContiguous)
+      return cat({"for (int ", name, " = 0; ", name, " < ", counter.limit, "; ", name, "++)"});
     std::string low = dice_.spin("{0|0|0|1|2}");
     std::string high = counter.limit + dice_.spin("{||| - 1}");
     if (dice_.chance(8)) {
@@ -235,7 +237,7 @@ private:
         while (statementsLeft_ > 0 && dice_.chance(60));
         return;
       }
-      if (statementsLeft_ > 1 && dice_.chance(25))
+      if (statementsLeft_ > 1 && dice_.chance(30))
         statement();
       if (dice_.chance(18))
         accumulator();

@@ -34,15 +34,21 @@ public:
     // These fit few nests, so they get an extra chance.
     if (dice_.chance(30))
       fuse();
-    if (dice_.chance(15))
+    if (dice_.chance(10))
       embed();
+    if (dice_.chance(25))
+      inlineScalar();
+    if (dice_.chance(40))
+      flatten();
     for (int tries = 0; steps_ < length && tries < 20; ++tries) {
       chooseStatement();
       const auto step = dice_.pick<Step>(
-          {&Self::oneLoop, &Self::oneLoop,   &Self::oneLoop,     &Self::unroll, &Self::jam,
-           &Self::tile,    &Self::stripMine, &Self::interchange, &Self::skew,   &Self::shift,
-           &Self::affine,  &Self::coalesce,  &Self::fuse,        &Self::fuse,   &Self::split,
-           &Self::expand,  &Self::expand,    &Self::specialize,  &Self::pack,   &Self::embed});
+          {&Self::oneLoop,     &Self::oneLoop,     &Self::oneLoop,   &Self::unroll,
+           &Self::jam,         &Self::tile,        &Self::stripMine, &Self::interchange,
+           &Self::interchange, &Self::interchange, &Self::skew,      &Self::shift,
+           &Self::affine,      &Self::coalesce,    &Self::fuse,      &Self::fuse,
+           &Self::split,       &Self::expand,      &Self::expand,    &Self::specialize,
+           &Self::pack,        &Self::embed});
       if (!loops().empty())
         (this->*step)();
     }
@@ -203,6 +209,26 @@ private:
         add("expand", array.name);
         return;
       }
+  }
+
+  void inlineScalar() {
+    for (const Array &array : region_.arrays)
+      if (array.name.starts_with('x')) {
+        add("inline", array.name);
+        return;
+      }
+  }
+
+  void flatten() {
+    const Statement &statement = region_.statements[statement_];
+    const Loops &around = statement.scope.loops;
+    if (around.size() < 2 || statement.target.str().find("ld") != std::string::npos ||
+        statement.target.variables().size() < 3 || steps_ > 0)
+      return;
+    const std::string &outer = around[around.size() - 2];
+    add("flatten", outer + ", " + around.back());
+    for (Loops &each : loopsOf_)
+      std::erase(each, outer);
   }
 
   void specialize() {

@@ -59,7 +59,7 @@ void Tally::print(std::ostream &stream) const {
     stream << "\nFAILED " << reproducers.size() << " times: " << kind << '\n';
     std::ranges::sort(reproducers, {}, [](const std::string &text) { return text.size(); });
     // One nest often fails under all of its recipes.
-    
+
     std::set<std::string> nests;
     for (const std::string &reproducer : reproducers)
       if (nests.size() < 4 && nests.insert(reproducer.substr(reproducer.rfind("for (") + 1)).second)

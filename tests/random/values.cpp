@@ -9,6 +9,7 @@ Values::Values(Dice &dice, const Function &function)
       percentOfOddSubscripts_(dice.pick<int>({0, 10, 35})) {
   for (size_t k = 0; k < arrayCount; ++k)
     ranks_[k] = function.arrays[k].layout != Parameter::Pointer || dice.chance(65) ? 2 : 1;
+  isContiguous = function.arrays[0].layout == Parameter::Pointer && dice.chance(12);
 }
 
 std::string Values::subscript(const Counter &counter, bool isPlain) {
@@ -35,7 +36,10 @@ Operand Values::access(size_t array, bool isWritten) {
   const std::string outer = subscript(counters[row], isPlain);
 
   std::string index = outer + "][" + inner;
-  if (ranks_[array] == 1)
+  if (isContiguous && last > 0 && parameter.layout == Parameter::Pointer)
+    index = counters[last - 1].name + " * " + counters[last].limit + " + " +
+            subscript(counters[last], true);
+  else if (ranks_[array] == 1)
     index = !isWritten && dice_.chance(8) ? counters[column].name + " * p" : inner;
   else if (parameter.layout == Parameter::Pointer)
     index = (outer.size() == 1 ? outer : "(" + outer + ")") + " * ld + " + inner;

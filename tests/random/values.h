@@ -38,6 +38,8 @@ public:
   /// A read whose type can be compared with and converted to `element`, if there is one.
   std::optional<Operand> comparableRead(Element element);
 
+  /// Loops are plain, and the two innermost walk through each array without a gap.
+  bool isContiguous = false;
   std::vector<Counter> counters;
   std::vector<Operand> scalars;
 

@@ -48,6 +48,12 @@ const Function downColumns = overDoubles(R"(
       a[i * ld + j] += 0.5 * a[(i - 1) * ld + j];
 )");
 
+const Function contiguous = overDoubles(R"(
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++)
+      a[i * m + j] += c[i * m + j];
+)");
+
 TEST(Steps, UnrollAndJam) {
   expectApplied({
       {"unroll(i:4)", stream, "", R"(i \+= 4.*a\[i \+ 3\])"},
@@ -99,6 +105,7 @@ TEST(Steps, MapIterations) {
       {R"x(affine("(i, j) -> (2*i + j, i)"))x", wavefront, "", R"(i - 2 \* j)"},
       {R"x(skew(j, i:1) affine("(i, j) -> (j, i)"))x", wavefront, "", R"(a\[j \* ld \+ i - j\])"},
       {R"x(affine(S2, "(i) -> (i + 2)"))x", twoStatements, "", R"(b\[i - 2\])"},
+      {"flatten(i, j)", contiguous, "^j$", ""},
       {"coalesce(i, j)", transposition, "^[^ ]+$", "% m"},
       {"coalesce(i, j)", wavefront, "^[^ ]+$", R"(% \(m - 2\))"},
   });

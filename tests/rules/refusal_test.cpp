@@ -64,8 +64,9 @@ TEST(IllegalSteps, NameTwoAccessesAndTwoIterations) {
   };
   for (const auto &[steps, function] : illegal)
     for (const std::string file : {"nest.c", "nest.cpp"})
-      EXPECT_THAT(refusalOf(steps, function, {}, file),
-                  ContainsRegex("error: .*(nest\\.c(pp)?:[0-9]+:[0-9]+: note: .*i(#2)? = -?[0-9].*){2}"))
+      EXPECT_THAT(
+          refusalOf(steps, function, {}, file),
+          ContainsRegex("error: .*(nest\\.c(pp)?:[0-9]+:[0-9]+: note: .*i(#2)? = -?[0-9].*){2}"))
           << steps;
 }
 

@@ -44,8 +44,17 @@ const Function swappedBuffers = overDoubles(R"(
   a[0] = 7;
 )");
 
+const Function hoistedFactor = overDoubles(R"(
+  for (int i = 0; i < n; i++) {
+    const double factor = 3 * c[i];
+    for (int j = 0; j < m; j++)
+      a[j] += factor * d[i * ld + j];
+  }
+)");
+
 TEST(Steps, Storage) {
   expectApplied({
+      {"inline(factor) interchange(j, i)", hoistedFactor, "^j i$", ""},
       {"strip_mine(i:8) expand(sum) interchange(j, i)", lastSumIsRead, "j i", ""},
       {"strip_mine(i:8) expand(sum) vectorize(i)", lastSumIsRead, "", "vector_size"},
       {"strip_mine(i:8) expand(row) distribute(S1, i)", scratchRow, "i j i k", ""},
@@ -56,7 +65,8 @@ TEST(Steps, Storage) {
       {"tile(k:8, j:4) pack(d, j_tile)", product, "", R"(d_panel\[.*\] = d\[)"},
       {"tile(i:4, j:8) pack(a, j_tile)", transposition, "", R"(\] = a_panel\[)"},
       {"tile(i:4, j:8) pack(a, j_tile)", triangle, "", R"(\] = a\[.*\] = a_panel\[)"},
-      {"tile(k:8, j:2v, i:3) pack(d, j_tile) jam(i) vectorize(j)", product, "", "vector_size.*d_panel"},
+      {"tile(k:8, j:2v, i:3) pack(d, j_tile) jam(i) vectorize(j)", product, "",
+       "vector_size.*d_panel"},
   });
 }
 
