@@ -36,7 +36,7 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
   "renest writes a faster version of each loop nest into the source,\nwith the same results bit for bit.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# dpkg-shlibdeps misses libLLVM, which it finds through a link of llvm-dev's. The rest are the
+# dpkg-shlibdeps can miss libLLVM, which it finds through a link in llvm-dev. The rest are the
 # headers that renest reads when it parses: Clang's own, and the standard libraries'.
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_DEPENDS libllvm${LLVM_VERSION_MAJOR}
   libclang-common-${LLVM_VERSION_MAJOR}-dev libc6-dev "libstdc++-12-dev | libstdc++-dev")
