@@ -230,14 +230,16 @@ extern "C" void reach(const void *address) {
   }
 }
 
-#define TRACE(access)                                                                              \
-  void access(const void *) __asm__("__sanitizer_cov_" #access) __attribute__((alias("reach")));
-TRACE(load1)
-TRACE(load2)
-TRACE(load4) TRACE(load8) TRACE(load16) TRACE(store1) TRACE(store2) TRACE(store4) TRACE(store8)
-    TRACE(store16)
+#define TRACE(size)                                                                                \
+  [[gnu::alias("reach")]] void load##size(const void *) __asm__("__sanitizer_cov_load" #size);     \
+  [[gnu::alias("reach")]] void store##size(const void *) __asm__("__sanitizer_cov_store" #size)
+TRACE(1);
+TRACE(2);
+TRACE(4);
+TRACE(8);
+TRACE(16);
 
-        int main() {
+int main() {
   std::setvbuf(stdout, nullptr, _IONBF, 0);
   auto &progress = *static_cast<Progress *>(
       mmap(nullptr, sizeof(Progress), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
