@@ -1,6 +1,7 @@
 #include "frontend/builder/counting.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace renest::builder {
 namespace {
@@ -21,7 +22,7 @@ class LoopCounter {
 public:
   LoopCounter(Draft &draft, Iteration &iteration)
       : draft_(draft), iteration_(iteration), loop_(draft.loop(iteration.loop)),
-        inside_(iteration.outside) {
+        inside_(iteration.outside), subject_("the loop's condition " + iteration.quoted) {
     inside_.loops.push_back(iteration.loop);
     for (const Runner &runner : iteration.runners)
       placeholders_.insert(runner.placeholder);
@@ -33,6 +34,11 @@ public:
     for (const ExprPtr &test : iteration_.tests)
       for (const ExprPtr &part : conjunctsOf(test))
         addTest(part);
+    const std::string condition = std::exchange(subject_, "the test for a `break`");
+    for (const ExprPtr &test : iteration_.breaks)
+      for (const ExprPtr &part : conjunctsOf(negation(test)))
+        addTest(part);
+    subject_ = condition;
     if (!trips_)
       refuse("does not move towards its end");
     const Poly turn = chooseCounter();
@@ -54,7 +60,7 @@ private:
   static Poly turnVariable() { return Poly::variable(turnName); }
 
   [[noreturn]] void refuse(const std::string &why) const {
-    throw Refusal("the loop's condition " + iteration_.quoted + " " + why, loop_.loop.where);
+    throw Refusal(subject_ + " " + why, loop_.loop.where);
   }
 
   void assume(const Context &context, const Condition &holds, const std::string &meaning) {
@@ -151,7 +157,7 @@ private:
     const Poly first = gap.substitute({{turnName, 0}});
     if (const auto known = pace.constant()) {
       if (*known <= 0)
-        refuse("does not move towards its end");
+ refuse("is not a bound that the counter moves towards");
       limitTrips(Poly::floorQuotient(first, *known) + 1, atLeast(gap, 0));
       return;
     }
@@ -260,6 +266,8 @@ private:
   Iteration &iteration_;
   DraftLoop &loop_;
   Context inside_;
+  /// What a refusal is about.
+  std::string subject_;
   Names placeholders_;
   std::vector<Progression> progressions_;
   /// The runners, in terms of the turn.

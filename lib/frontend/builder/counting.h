@@ -27,6 +27,8 @@ struct Iteration {
   Context outside;
   /// The loop goes on while all of these hold.
   std::vector<ExprPtr> tests;
+  /// And while none of these, the tests for a `break`, does.
+  std::vector<ExprPtr> breaks;
   std::vector<Runner> runners;
   /// The user's own counter would have bounds that are not affine.
   bool countsFromZero = false;

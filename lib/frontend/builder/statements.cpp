@@ -175,7 +175,7 @@ void Executor::executeBreak() {
       draft_.assumptions.size() != loop.firstAssumption)
     throw Refusal("`break` ends the loop midway through an iteration; test for it first in the "
                   "body, with one `if`");
-  loop.iteration.tests.push_back(negation(state_.path.back().test));
+  loop.iteration.breaks.push_back(state_.path.back().test);
   loop.leaving.push_back(state_);
   state_.flow = State::Excluded;
 }

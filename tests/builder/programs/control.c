@@ -15,7 +15,7 @@ int counters_live_on(int n, double *a, const double *b) {
       last = i - j;
       a[at++] += b[i + j];
     }
-  return ((i * 100 + j) * 100 + last) * 10000 + at;
+  return ((i * 50 + j) * 50 + last) * 1000 + at;
 }
 
 int read_after_goto(int n, double *a) {

@@ -183,7 +183,7 @@ static void run(int n, double *a, double *b) {
   RUN(cleared_rows(n, a, b));
   RUN(pointer_across_rows(n, (double (*)[8])a));
   RUN(untyped(n, a, b));
-  RUN(complex_numbers(n, (double complex *)a, (double complex *)b));
+  RUN(complex_numbers(n, (double complex *)a, (double complex *)all.x[2]));
   RUN(unused_result_sets_errno(n, a));
   RUN(hidden_global(n, a));
   RUN(unions(n, a));
