@@ -25,6 +25,8 @@ endfunction()
 
 renest_test(model renest_model)
 renest_test(frontend renest_frontend test_support)
+renest_test(builder renest_frontend test_support)
+target_sources(builder_test PRIVATE frontend/project.cpp)
 renest_test(rewrite renest_rewrite test_support)
 renest_test(driver renest_driver test_support)
 renest_test(cli test_support clang_libraries)
@@ -39,11 +41,12 @@ target_link_libraries(random_test PRIVATE test_compare renest_driver)
 add_test(NAME random COMMAND random_test 250 1)
 
 # These use every core themselves.
-function(renest_check name minimum)
-  add_test(NAME ${name} COMMAND ${PROJECT_SOURCE_DIR}/scripts/check-${name}
-    "--tool=\"$<TARGET_FILE:renest>\"" --min-rewritten=${minimum})
+function(renest_check name script minimum)
+  add_test(NAME ${name} COMMAND ${PROJECT_SOURCE_DIR}/scripts/${script}
+    "--tool=\"$<TARGET_FILE:renest>\"" --min-rewritten=${minimum} ${ARGN})
   set_tests_properties(${name} PROPERTIES PROCESSORS 2)
 endfunction()
 
-renest_check(traps 40)
-renest_check(samples 46)
+renest_check(traps check-traps 40)
+renest_check(samples check-samples 46)
+renest_check(builder_programs check-traps 3 ${CMAKE_CURRENT_SOURCE_DIR}/builder/programs)

@@ -6,10 +6,11 @@ namespace {
 using Loops = Modelled;
 
 TEST_F(Loops, ATriangularNestIsOneStatement) {
-  EXPECT_EQ(modelOfBody("for (int i = 0; i < n; i++) for (int j = i; j >= 0; j--) a[i][j] += x[j];"),
-            "invariant n = n : int\narray x = x : unknown\narray a = a : unknown\ndescending j\n"
-            "S1 [i, j : i >= 0 && -i + n - 1 >= 0 && i - j >= 0 && j >= 0] "
-            "a[i][j] = (a[i][j] + x[j])\n");
+  EXPECT_EQ(
+      modelOfBody("for (int i = 0; i < n; i++) for (int j = i; j >= 0; j--) a[i][j] += x[j];"),
+      "invariant n = n : int\narray x = x : unknown\narray a = a : unknown\ndescending j\n"
+      "S1 [i, j : i >= 0 && -i + n - 1 >= 0 && i - j >= 0 && j >= 0] "
+      "a[i][j] = (a[i][j] + x[j])\n");
 }
 
 TEST_F(Loops, OtherStepsCountIterations) {
@@ -29,8 +30,9 @@ TEST_F(Loops, NotEqualAssumesThatTheEndIsAhead) {
 }
 
 TEST_F(Loops, RunningPointersLeaveNoStatement) {
-  EXPECT_THAT(modelOfBody("for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) *x++ = a[i][j];"),
-              testing::AllOf(has("x[i*n + j] = a[i][j]"), lacks("S2")));
+  EXPECT_THAT(
+      modelOfBody("for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) *x++ = a[i][j];"),
+      testing::AllOf(has("x[i*n + j] = a[i][j]"), lacks("S2")));
 }
 
 TEST_F(Loops, ACounterIsHandedOverOnlyIfItIsRead) {

@@ -6,10 +6,11 @@ namespace {
 using Objects = Modelled;
 
 TEST_F(Objects, AMemberIsReadOnlyIfTheOriginalReachesIt) {
-  EXPECT_THAT(modelOf("struct s { int m; double *p; };\nvoid f(int n, struct s *s) {\n"
-                      "for (int i = 0; i < n; i++) for (int j = 0; j < s->m; j++) s->p[j] += 1;\n}"),
-              has("invariant s_m = s->m : int, loaded, if [i : i >= 0 && -i + n - 1 >= 0], from s\n",
-                  "invariant s_p = s->p : double *, loaded, if"));
+  EXPECT_THAT(
+      modelOf("struct s { int m; double *p; };\nvoid f(int n, struct s *s) {\n"
+              "for (int i = 0; i < n; i++) for (int j = 0; j < s->m; j++) s->p[j] += 1;\n}"),
+      has("invariant s_m = s->m : int, loaded, if [i : i >= 0 && -i + n - 1 >= 0], from s\n",
+          "invariant s_p = s->p : double *, loaded, if"));
 }
 
 TEST_F(Objects, ABoundWhoseAddressIsTakenIsGuarded) {
@@ -29,10 +30,11 @@ TEST_F(Objects, RestrictCountsOnlyIfNothingIsDerivedFromIt) {
 }
 
 TEST_F(Objects, MacrosAndTheConstantsMadeOfThemStayAsText) {
-  EXPECT_THAT(modelOf("#define N 8\n#define AT(i) x[(i) * N]\nenum { Twice = 2 * N, Three = 3 };\n" +
-                      function("\nfor (int i = 0; i < Twice; i++) AT(i) = Three;")),
-              has("static __builtin_types_compatible_p(__typeof__(N), int)", "invariant N = (N)",
-                  "-i - 1 >= 0] x[N*i] = 3.0", "invariant Twice = Twice"));
+  EXPECT_THAT(
+      modelOf("#define N 8\n#define AT(i) x[(i) * N]\nenum { Twice = 2 * N, Three = 3 };\n" +
+              function("\nfor (int i = 0; i < Twice; i++) AT(i) = Three;")),
+      has("static __builtin_types_compatible_p(__typeof__(N), int)", "invariant N = (N)",
+          "Twice - i - 1 >= 0] x[N*i] = 3.0", "invariant Twice = Twice"));
 }
 
 TEST_F(Objects, AMacroThatMeansSomethingElseAboveTheNestIsNotCopied) {
@@ -43,7 +45,8 @@ TEST_F(Objects, AMacroThatMeansSomethingElseAboveTheNestIsNotCopied) {
 
 TEST_F(Objects, TypesThatOtherBuildsMayChangeAreTested) {
   const auto withType = [&](const std::string &prelude) {
-    return modelOf(prelude + "\nvoid f(int n, real *x) {\nfor (int i = 0; i < n; i++) x[i] /= 2;\n}");
+    return modelOf(prelude +
+                   "\nvoid f(int n, real *x) {\nfor (int i = 0; i < n; i++) x[i] /= 2;\n}");
   };
   EXPECT_THAT(withType("#define real float"), has("__builtin_types_compatible_p(real, float)"));
   EXPECT_THAT(withType("typedef long real;"), has("(real, long)", "static sizeof(long) == 8"));
@@ -85,7 +88,8 @@ TEST_F(Objects, SpansAndCheckedSubscriptsAreSeenThrough) {
 
 TEST_F(Objects, AVirtualCallIsFollowedOnlyIfItIsFinal) {
   const auto withSuffix = [&](const std::string &suffix) {
-    return modelOfCxx("struct S { virtual float g(float v) const " + suffix + " { return -v; } };\n" +
+    return modelOfCxx("struct S { virtual float g(float v) const " + suffix +
+                      " { return -v; } };\n" +
                       "void f(int n, float *x, const S &s) {\n"
                       "for (int i = 0; i < n; i++) x[i] = s.g(x[i]);\n}");
   };

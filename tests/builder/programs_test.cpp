@@ -33,7 +33,8 @@ TEST_P(Programs, HaveTheVerdictsThatTheirCommentsGive) {
   EXPECT_GE(marked, 10);
 }
 
-INSTANTIATE_TEST_SUITE_P(Builder, Programs, testing::Values("control.c", "storage.c", "classes.cpp"));
+INSTANTIATE_TEST_SUITE_P(Builder, Programs,
+                         testing::Values("control.c", "storage.c", "classes.cpp"));
 
 } // namespace
 } // namespace renest::test

@@ -104,6 +104,7 @@ Value Executor::inlineCall(const FunctionDecl &callee, Bindings bindings, Argume
 
   constexpr int64_t frameSite = -3;
   const int id = site(frameSite);
+  std::vector<int> copies;
   for (auto [parameter, argument] : llvm::zip(definition->parameters(), arguments)) {
     types_.watchLocal(*parameter);
     if (parameter->getType()->isReferenceType()) {
@@ -120,11 +121,15 @@ Value Executor::inlineCall(const FunctionDecl &callee, Bindings bindings, Argume
     const Place place = newObject(lessons_.id(id, parameter), parameter->getNameAsString(),
                                   parameter->getType(), false);
     store(place, value);
+    copies.push_back(place.local);
     bindings.variables[parameter] = place;
   }
   if (const auto written = definition->getFunctionTypeLoc())
     types_.watch(written.getReturnLoc());
 
+  // The parameters end with this call, and not with the calls among its arguments.
+  for (const int copy : copies)
+    ++slots_.at(copy).frames;
   const std::vector<Branch> path = state_.path;
   const Value outerResult = std::exchange(state_.result, {});
   frames_.push_back({id, definition, std::move(bindings), open_.size()});
@@ -133,6 +138,8 @@ Value Executor::inlineCall(const FunctionDecl &callee, Bindings bindings, Argume
   execute(body);
   land(frames_.back().returned);
   frames_.pop_back();
+  std::erase_if(state_.values,
+                [&](const auto &entry) { return slots_.at(entry.first).frames > frames_.size(); });
   if (state_.flow == State::Running)
     state_.path = path;
   return std::exchange(state_.result, outerResult);
@@ -196,6 +203,8 @@ Value Executor::evaluateLambda(const LambdaExpr &lambda) {
     const Value value = rvalue(initializer);
     const Place copy = newObject(lessons_.id(site(), variable), variable->getNameAsString(),
                                  variable->getType().getNonReferenceType(), false);
+    // The closure may be returned.
+    slots_.at(copy.local).frames = 0;
     store(copy, value);
     captures.variables[variable] = copy;
   }

@@ -157,7 +157,7 @@ private:
     const Poly first = gap.substitute({{turnName, 0}});
     if (const auto known = pace.constant()) {
       if (*known <= 0)
- refuse("is not a bound that the counter moves towards");
+        refuse("is not a bound that the counter moves towards");
       limitTrips(Poly::floorQuotient(first, *known) + 1, atLeast(gap, 0));
       return;
     }

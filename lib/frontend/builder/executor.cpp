@@ -32,14 +32,14 @@ Region Executor::run() {
   } catch (const Refusal &refusal) {
     throw placed(refusal);
   }
-  if (draft_.statements.empty())
-    throw Refusal("the nest changes nothing that outlasts it");
+
   if (llvm::count_if(draft_.statements,
                      [](const DraftStatement &each) { return each.handsOver == 0; }) ==
           static_cast<ptrdiff_t>(copies_) &&
       copies_ > 0)
     throw Refusal("the nest only copies or fills whole rows, which the library already does fast");
-  if (swapTime_ && draft_.statements.back().time > *swapTime_)
+  if (swapTime_ && llvm::any_of(draft_.statements,
+                                [&](const DraftStatement &each) { return each.time > *swapTime_; }))
     throw Refusal("more work follows a swap of buffers; swap them last in the outermost loop");
   for (const int id : movedPointers_)
     if (const Slot &slot = slots_.at(id); around_.usage.isLiveAfter(*slot.outer))

@@ -23,6 +23,8 @@ struct Slot {
   size_t depth = 0;
   /// The user gave it a name in the nest, so a reader will look for its statement.
   bool isUsers = false;
+  /// It is gone once fewer frames than this are left.
+  size_t frames = 0;
 };
 
 class Executor {
@@ -190,6 +192,8 @@ private:
   std::optional<Value> callBuiltin(const clang::CallExpr &call, const clang::FunctionDecl &callee);
   std::optional<Value> callContainer(const std::string &name, const Place &container,
                                      Arguments arguments);
+  Value callSmartPointer(const std::string &name, const Place &owner, Arguments arguments,
+                         clang::QualType result);
   std::optional<Value> callOperator(const clang::CXXOperatorCallExpr &call);
   Value extremeOf(const Value &list, bool isLeast);
   std::optional<Value> callComplex(const clang::CallExpr &call, const std::string &name,

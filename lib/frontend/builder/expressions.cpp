@@ -107,10 +107,16 @@ Value Executor::dispatch(const clang::Expr &expr) {
   case Stmt::DeclRefExprClass: {
     const auto &reference = cast<DeclRefExpr>(expr);
     const auto *variable = dyn_cast<VarDecl>(reference.getDecl());
-    if (!variable)
-      break;
+    const auto *binding = dyn_cast<BindingDecl>(reference.getDecl());
     around_.noteName(reference);
-    return Value::at(placeOf(*variable));
+    if (variable)
+      return Value::at(placeOf(*variable));
+    if (binding && binding->getHoldingVar())
+      return Value::at(placeOf(*binding->getHoldingVar()));
+    if (binding && !reference.refersToEnclosingVariableOrCapture() &&
+        frames_.back().bindings.variables.contains(binding->getDecomposedDecl()))
+      return evaluate(binding->getBinding());
+    throw Refusal(quoted() + " is a structured binding; copy it to a variable above the nest");
   }
   case Stmt::CXXThisExprClass:
     if (const auto &self = frames_.back().bindings.self)

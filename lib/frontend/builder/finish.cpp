@@ -201,8 +201,7 @@ private:
   }
 
   void addStatement(const DraftStatement &each) {
-    Statement statement{.name = "S" + std::to_string(region_.statements.size() + 1),
-                        .target = each.target.substitute(formulas_),
+    Statement statement{.target = each.target.substitute(formulas_),
                         .value = withTests(substitute(each.value, formulas_)),
                         .where = each.where};
     statement.scope = scopeOf(each.context, OnCounters, each.where, &statement.predicate);

@@ -98,6 +98,17 @@ std::optional<Value> Executor::callContainer(const std::string &name, const Plac
   return Value::at(moved(first, "+", index));
 }
 
+Value Executor::callSmartPointer(const std::string &name, const Place &owner, Arguments arguments,
+                                 QualType result) {
+  const bool givesPointer = (name == "get" || name == "operator->") && result->isPointerType();
+  if (!givesPointer && name != "operator*" && name != "operator[]")
+    throw Refusal(quoted() + " does more with a smart pointer than follow it");
+  const Place first =
+      owner.then({Step::Unwrap, givesPointer ? result : around_.ast.getPointerType(result)})
+          .first(Step::Through);
+  return Value::at(arguments.empty() ? first : moved(first, "+", scalar(arguments[0])));
+}
+
 /// The operators of iterators and of `std::complex`, which act as the built-in ones do.
 std::optional<Value> Executor::callOperator(const CXXOperatorCallExpr &call) {
   const std::string op = getOperatorSpelling(call.getOperator());
@@ -178,6 +189,8 @@ std::optional<Value> Executor::callLibrary(const CallExpr &call, const FunctionD
       return value;
   const bool isArrow = object && object->getType()->isPointerType();
   const QualType type = isArrow ? object->getType()->getPointeeType() : subject->getType();
+  if (object && !isArrow && isSmartPointer(object->IgnoreParenImpCasts()->getType()))
+    return callSmartPointer(name, locate(object), others, call.getType());
   if (isStdComplex(type) && others.empty())
     return callComplex(call, name, subject);
   if (const auto *record = type->getAsCXXRecordDecl(); record && record->isInStdNamespace() &&

@@ -38,13 +38,15 @@ ExprPtr Executor::comparePointers(const std::string &op, const Value &a, const V
 
 Value Executor::applyOperator(const std::string &op, const Value &a, const Value &b,
                               QualType type) {
+  if (a.kind == Value::Unset || b.kind == Value::Unset)
+    throw Refusal(quoted() + " uses a value that is never set");
   if (isAddress(a) && isAddress(b))
     return Value::of(convert(types_.modelOf(type), comparePointers(op, a, b)));
   if (isAddress(a) || isAddress(b)) {
     const Place place = targetOf(isAddress(a) ? a : b);
     // Arithmetic counts in the pointer's own type, which a cast may have changed.
-    if (!around_.ast.hasSimilarType(place.type(), elementOf(type)) &&
-        !(place.type()->isArrayType() && elementOf(type)->isArrayType()))
+    if (!isPointerLike(type) || (!around_.ast.hasSimilarType(place.type(), elementOf(type)) &&
+                                 !(place.type()->isArrayType() && elementOf(type)->isArrayType())))
       refuseConstruct();
     return Value::at(acrossRows(moved(place, op, scalarOf(isAddress(a) ? b : a))));
   }
@@ -128,7 +130,7 @@ Value Executor::evaluateBinary(const BinaryOperator &binary) {
     value = applyOperator(binary.getOpcodeStr().drop_back().str(), old, value,
                           compound->getComputationResultType());
   }
-  store(target, value);
+  store(target, isNumber(target.type()) ? Value::of(scalarOf(value)) : value);
   return binary.isGLValue() ? Value::at(target) : load(target);
 }
 

@@ -35,10 +35,10 @@ public:
       const Step &step = place_.steps[at_];
       if (step.kind == Step::Member)
         member(*step.field);
-      else if (step.kind == Step::Reinterpret)
-        reinterpret(step);
-      else
+      else if (step.index)
         element(step);
+      else
+        toPointer(step);
       isConst_ |= step.type.isConstQualified();
     }
     return result_;
@@ -146,11 +146,12 @@ private:
     result_.isPlain = false;
   }
 
-  void reinterpret(const Step &step) {
+  void toPointer(const Step &step) {
     readHere();
     const std::string type = speller_.types.spell(step.type);
-    result_.text = around_.isCxx() ? "reinterpret_cast<" + type + ">(" + result_.text + ")"
-                                   : "((" + type + ")" + result_.text + ")";
+    result_.text = step.kind == Step::Unwrap ? result_.text + ".get()"
+                   : around_.isCxx() ? "reinterpret_cast<" + type + ">(" + result_.text + ")"
+                                     : "((" + type + ")" + result_.text + ")";
     result_.home.reset();
     result_.isPlain = false;
   }

@@ -78,8 +78,13 @@ void Executor::dispatch(const Stmt &statement) {
     return;
   case Stmt::DeclStmtClass:
     for (const Decl *declaration : cast<DeclStmt>(statement).decls())
-      if (const auto *variable = dyn_cast<VarDecl>(declaration))
+      if (const auto *variable = dyn_cast<VarDecl>(declaration)) {
         declare(*variable);
+        if (const auto *parts = dyn_cast<DecompositionDecl>(variable))
+          for (const BindingDecl *binding : parts->flat_bindings())
+            if (const VarDecl *holder = binding->getHoldingVar())
+              declare(*holder);
+      }
     return;
   case Stmt::IfStmtClass:
     return executeIf(cast<IfStmt>(statement));
@@ -190,7 +195,7 @@ void Executor::fillWithZeros(const Place &place) {
 }
 
 void Executor::declare(const VarDecl &variable) {
-  const std::string name = variable.getNameAsString();
+  const std::string name = variable.getIdentifier() ? variable.getNameAsString() : "parts";
   const QualType type = withFixedLengths(variable.getType(), around_.ast);
   if (!variable.hasLocalStorage()) {
     // A constant is folded or named where it is used.
@@ -200,7 +205,7 @@ void Executor::declare(const VarDecl &variable) {
     throw Refusal("`" + name +
                   "` is static, so all iterations share it; declare it above the nest");
   }
-  if (isa<DecompositionDecl>(variable) || variable.hasAttr<CleanupAttr>())
+  if (variable.hasAttr<CleanupAttr>())
     refuseConstruct();
   types_.watchLocal(variable);
   const clang::Expr *initializer = variable.getInit();

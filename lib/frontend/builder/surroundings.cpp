@@ -289,7 +289,9 @@ std::optional<std::string> Surroundings::nameOf(const NamedDecl &declaration) co
 }
 
 void Surroundings::noteName(const DeclRefExpr &reference) {
-  const ValueDecl &declaration = *reference.getDecl();
+  const auto *binding = dyn_cast<BindingDecl>(reference.getDecl());
+  const ValueDecl &declaration =
+      binding && binding->getHoldingVar() ? *binding->getHoldingVar() : *reference.getDecl();
   if (!isInNest(reference.getLocation()) || isInNest(declaration.getLocation()))
     return;
   const bool isPlain = !reference.hasQualifier() && !reference.hasExplicitTemplateArgs();

@@ -13,6 +13,24 @@ void addNames(Names &names, const Scope &scope) {
   names.merge(scope.domain.variables());
 }
 
+/// Drops the assignments to variables that nothing else reads.
+void dropUnread(Region &region, const Draft &draft) {
+  Names read;
+  for (const Statement &statement : region.statements) {
+    for (const ExprPtr &expr : {makeLoad(statement.target), statement.value, statement.predicate})
+      forEachNode(expr, [&](const ExprPtr &node) {
+        if (node->access.array != statement.target.array)
+          read.insert(node->access.array);
+      });
+    if (setsErrno(statement.value) ||
+        std::ranges::find(draft.arrays, statement.target.array, &Array::name)->isLiveAfter)
+      read.insert(statement.target.array);
+  }
+  const auto isUnread = [&](const Statement &each) { return !read.contains(each.target.array); };
+  if (std::erase_if(region.statements, isUnread) > 0)
+    dropUnread(region, draft);
+}
+
 Names usedNames(const Region &region, const Draft &draft) {
   Names names;
   for (const Statement &statement : region.statements) {
@@ -164,6 +182,11 @@ void rename(Region &region, const Draft &draft) {
 
 void tidy(Region &region, const Draft &draft,
           const std::function<Scope(const Context &)> &scopeOfProof) {
+  dropUnread(region, draft);
+  if (region.statements.empty())
+    throw Refusal("the nest changes nothing that outlasts it");
+  for (size_t at = 0; at < region.statements.size(); ++at)
+    region.statements[at].name = "S" + std::to_string(at + 1);
   // A proof may name more invariants, which may need proofs.
   Names used = usedNames(region, draft);
   for (size_t known = 0; known != used.size();) {

@@ -60,6 +60,10 @@ bool isPointerLike(QualType type) {
   return type->isPointerType() || type->isNullPtrType() || isIterator(type);
 }
 
+bool isSmartPointer(QualType type) {
+  return isStd(type, "unique_ptr") || isStd(type, "shared_ptr");
+}
+
 bool isStdComplex(QualType type) {
   return isStd(type, "complex") && firstArgument(type)->isRealFloatingType();
 }

@@ -22,6 +22,7 @@ clang::QualType elementOf(clang::QualType type);
 std::optional<int64_t> extentOf(clang::QualType type);
 /// A pointer, or the iterator of a contiguous container.
 bool isPointerLike(clang::QualType type);
+bool isSmartPointer(clang::QualType type);
 bool isStdComplex(clang::QualType type);
 bool isNumber(clang::QualType type);
 

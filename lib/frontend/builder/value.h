@@ -21,11 +21,12 @@ struct Step {
     Through,     ///< to what a pointer points to, or a neighbour of that
     Item,        ///< to an element of a vector or span
     Reinterpret, ///< from a pointer to the same pointer with another type
+    Unwrap,      ///< from a smart pointer to the pointer that it holds
   };
   Kind kind = Member;
   /// Of what it leads to.
   clang::QualType type;
-  /// Of offsetType(). Null for Member and Reinterpret.
+  /// Of offsetType(). Set for Inner, Through and Item.
   ExprPtr index;
   const clang::FieldDecl *field = nullptr;
   /// The index came by way of a pointer, which people run across the rows of an array.

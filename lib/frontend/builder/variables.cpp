@@ -54,7 +54,7 @@ Place Executor::newObject(int id, const std::string &name, QualType type, bool i
       (type->isArrayType() && type->isVariablyModifiedType()))
     throw Refusal("`" + name + "` is allocated or destroyed in each iteration; declare it above " +
                   "the nest");
-  slots_[id] = {name, type, nullptr, open_.size(), loops_.size(), isUsers};
+  slots_[id] = {name, type, nullptr, open_.size(), loops_.size(), isUsers, frames_.size()};
   state_.values.erase(id);
   return {.local = id, .rootType = type};
 }

@@ -4,10 +4,11 @@
 #include <array>
 #include <cassert>
 #include <complex>
+#include <memory>
 #include <numeric>
 #include <stdexcept>
-#include <vector>
 #include <stdio.h>
+#include <vector>
 
 enum { SIZE = 4096 };
 static struct {
@@ -144,6 +145,32 @@ int ragged_rows(int n, double *a, int extra) {
   return 0;
 }
 
+struct Buffer {
+  std::unique_ptr<double[]> cells;
+  std::shared_ptr<Vec> offset;
+};
+
+int smart_pointers(int n, double *a) {
+  const Buffer buffer{std::make_unique<double[]>(n + 1), std::make_shared<Vec>(2, 3)};
+  for (int i = 0; i < n; i++) // whole
+    buffer.cells[i] = a[i] * buffer.offset->x + (*buffer.offset).y;
+  std::copy_n(buffer.cells.get(), n, a);
+  return 0;
+}
+
+static std::pair<double, double> sumAndGap(double a, double b) { return {a + b, a - b}; }
+
+int structured_bindings(int n, double *a, double *b) {
+  const auto [first, end] = std::pair(1, n);
+  for (int i = first; i < end; i++) { // whole
+    const auto [sum, gap] = sumAndGap(a[i], b[i]);
+    const auto [x, y] = Vec(sum, gap);
+    a[i] = x;
+    b[i] = y;
+  }
+  return 0;
+}
+
 struct Options {
   double gain;
 };
@@ -228,6 +255,8 @@ static void run(int n, double *a, double *b) {
   RUN(swapped_vectors(n, a, b));
   RUN(ragged_rows(n, a, 0));
   RUN(ragged_rows(n, a, 2));
+  RUN(smart_pointers(n, a));
+  RUN(structured_bindings(n, a, b));
   RUN(checked_before_use(n, a, &options));
   RUN(checked_before_use(n, a, nullptr));
   RUN(read_by_a_handler(n, a));

@@ -3,9 +3,9 @@
 #include <complex.h>
 #include <errno.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <stdio.h>
 
 enum { SIZE = 4096 };
 static struct {
