@@ -86,6 +86,17 @@ TEST_F(Objects, SpansAndCheckedSubscriptsAreSeenThrough) {
                   "] b_size - i - 1 >= 0\n", "b[i] = a[a_size - 1]"));
 }
 
+TEST_F(Objects, AnAssertionInABaseClassBecomesAnAssumption) {
+  EXPECT_THAT(
+      modelOfCxx("#include <cassert>\n"
+                 "template <class D> struct Base { float &at(int i) {\n"
+                 "  D &self = static_cast<D &>(*this);\n"
+                 "  assert(i < self.size && \"out of range\"); return self.cells[i]; } };\n"
+                 "struct Row : Base<Row> { int size; float *cells; };\n"
+                 "void f(int n, Row &row) {\nfor (int i = 0; i < n; i++) row.at(i) = 0;\n}"),
+      has("] -i + row_size - 1 >= 0\n", "row_cells[i] = 0.0f"));
+}
+
 TEST_F(Objects, AVirtualCallIsFollowedOnlyIfItIsFinal) {
   const auto withSuffix = [&](const std::string &suffix) {
     return modelOfCxx("struct S { virtual float g(float v) const " + suffix +

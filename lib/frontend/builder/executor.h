@@ -159,7 +159,7 @@ private:
   ExprPtr scalarOf(const Value &value) const;
   Place targetOf(const Value &pointer) const;
   ExprPtr truthOf(const Value &value);
-  ExprPtr truth(const clang::Expr *expr) { return truthOf(rvalue(expr)); }
+  ExprPtr truth(const clang::Expr *expr);
   void discard(const clang::Expr *expr);
   Value evaluateCast(const clang::CastExpr &cast);
   Value castPointer(const Value &pointer, clang::QualType type);

@@ -79,6 +79,13 @@ ExprPtr Executor::truthOf(const Value &value) {
   return truthLiteral(true);
 }
 
+ExprPtr Executor::truth(const clang::Expr *expr) {
+  // As in `assert(i < n && "out of range")`.
+  if (isa<clang::StringLiteral>(expr->IgnoreParenImpCasts()))
+    return truthLiteral(true);
+  return truthOf(rvalue(expr));
+}
+
 void Executor::discard(const clang::Expr *expr) {
   if (isa<UnaryExprOrTypeTraitExpr>(expr->IgnoreParens()) && !expr->HasSideEffects(around_.ast))
     return;
@@ -242,6 +249,14 @@ Value Executor::evaluateCast(const CastExpr &cast) {
   case CK_DerivedToBase:
   case CK_UncheckedDerivedToBase:
     return evaluate(operand);
+  case CK_BaseToDerived: {
+    // A place keeps the class that it was first seen with.
+    Value object = evaluate(operand);
+    const QualType wanted = cast.isGLValue() ? cast.getType() : cast.getType()->getPointeeType();
+    if (!around_.ast.hasSameUnqualifiedType(targetOf(object).type(), wanted))
+      break;
+    return object;
+  }
   case CK_ArrayToPointerDecay:
     return Value::at(locate(operand).first(Step::Inner));
   case CK_NullToPointer:
