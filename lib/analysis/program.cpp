@@ -24,6 +24,32 @@ void separateDomains(Region &region) {
                 [](const Statement &statement) { return Set(statement.scope.domain).isEmpty(); });
 }
 
+int divisionsIn(const Poly &poly) {
+  int count = 0;
+  for (const auto &[monomial, coefficient] : poly.terms())
+    for (const AtomPtr &atom : monomial) {
+      const bool divides = atom->kind == Atom::Quotient || atom->kind == Atom::Remainder || atom->kind == Atom::FloorQuotient;
+      count += divides && !isInvariant(atom->variables) ? 1 : 0;
+      for (const Poly &operand : atom->operands)
+        count += divisionsIn(operand);
+    }
+  return count;
+}
+
+/// Each division of a counter doubles the cases, and isl's time grows faster still.
+void requireFewDivisions(const Region &region) {
+  constexpr size_t most = 2;
+  for (const Statement &statement : region.statements) {
+    size_t count = 0;
+    affinePart(statement.scope.domain).mapPolys([&](const Poly &poly) {
+      count += divisionsIn(poly) > 0 ? 1 : 0;
+      return poly;
+    });
+    if (count > most)
+      throw Refusal("more than two bounds and tests round this statement divide a counter, which is too intricate to analyse", statement.where);
+  }
+}
+
 void requireBounds(const Region &region) {
   Names checked;
   for (const Statement &statement : region.statements) {
@@ -182,6 +208,7 @@ Condition affinePart(const Condition &condition) {
 }
 
 Program analyse(Region region, const Names &expanded) {
+  requireFewDivisions(region);
   separateDomains(region);
   requireBounds(region);
   widenFlags(region);

@@ -131,8 +131,10 @@ private:
     for (const Condition &test : tests)
       if (const Set broken = always & !test; !broken.isEmpty())
         full = full - broken.keeping(outer_);
-    if ((full & where_).isEmpty())
+    if ((full & where_ & main_.value_or(active)).isEmpty())
       return false;
+    if (!main_)
+      main_ = active;
     where_ = where_ & full.given(active);
     return true;
   }
@@ -151,6 +153,8 @@ private:
 
   const Names &outer_;
   Set where_;
+  /// Where the statement that does most work runs.
+  std::optional<Set> main_;
   std::multimap<int, Candidate, std::greater<>> candidates_;
 };
 

@@ -70,6 +70,11 @@ void collectDivisors(const Poly &poly, Condition &positive) {
     }
 }
 
+/// Whether it is an int, or narrower, in every build.
+bool isNarrow(const Invariant &invariant) {
+  return invariant.type.kind == Type::Signed && invariant.type.bytes <= 4 && !invariant.isRetypable && !invariant.hint;
+}
+
 class GuardBuilder {
 public:
   GuardBuilder(const CheckedSchedule &schedule, const std::string &bail, ScalarPrinter &printer)
@@ -173,6 +178,23 @@ private:
       tested = tested & (isFixed ? equal(value, *least) : atLeast(value, *least));
       printer_.indices.nonNegative.insert(invariant.name);
     }
+    // Two plain ints can be compared there too.
+    for (const Condition &test : tests_) {
+      const Names names = test.variables();
+      const auto isPlain = [&](const std::string &name) {
+        const Invariant &invariant = *region_.findInvariant(name);
+        return isNarrow(invariant) && !invariant.isLoaded;
+      };
+      if (names.size() != 2 || !std::ranges::all_of(names, isPlain) || tested.implies(test))
+        continue;
+      const Poly first = Poly::variable(*names.begin());
+      const Poly second = Poly::variable(*names.rbegin());
+      for (const Condition &plain : {below(first, second), below(second, first), atMost(first, second), atMost(second, first)})
+        if (plain.str() == test.str()) {
+          guard_.head.push_back(printer_.indices.print(test).text);
+          tested = tested & test;
+        }
+    }
   }
 
   void loadInvariants(Set &tested) {
@@ -197,16 +219,15 @@ private:
     const bool isIndex = indices_.contains(invariant.name);
     const bool isPointer = !invariant.pointerTypeText.empty();
     const Type &type = invariant.type;
-    const bool isNarrow =
-        type.kind == Type::Signed && type.bytes <= 4 && !invariant.isRetypable && !invariant.hint;
-    if (isNarrow && !isPointer)
+    const bool isInt = isNarrow(invariant);
+if (isInt && !isPointer)
       printer_.indices.narrow.insert(invariant.name);
-    if (!invariant.isLoaded && (!isIndex || isNarrow))
+    if (!invariant.isLoaded && (!isIndex || isInt))
       return;
     const std::string name = names_.declare(invariant.name);
     std::string declared = type.kind == Type::Bool && region_.dialect.isCxx ? "bool" : type.str();
     Text value{invariant.text};
-    if (!isPointer && !isNarrow && type.isInteger())
+    if (!isPointer && !isInt && type.isInteger())
       declared = names_.word("offset");
     if (!isPointer && (invariant.isRetypable || declared != type.str()))
       value = names_.convert(declared, value);

@@ -38,7 +38,7 @@ Text IndexPrinter::widened(const Text &text) const {
 IndexPrinter::Number IndexPrinter::atom(const Atom &atom) const {
   if (atom.kind == Atom::Variable) {
     if (atom.key == lanesName)
-      return {{names_.word("lanes")}};
+      return {{names_.word("lanes")}, false};
     const std::string key = atom.key.substr(0, atom.key.size() - (atom.key.ends_with('-') ? 1 : 0));
     const Invariant *invariant = names_.region().findInvariant(key);
     const auto local = names_.find(key);
@@ -83,7 +83,10 @@ IndexPrinter::Number IndexPrinter::product(Term term) const {
   std::vector<Number> &factors = term.factors;
   if (factors.size() == 1)
     return factors[0];
-  if (!factors[0].isWide && !factors[1].isWide) {
+  const bool isSmall = factors.size() == 2 && factors[0].text.text.size() < 6 &&
+                       std::isdigit(static_cast<unsigned char>(factors[0].text.text[0])) != 0 &&
+                       names_.hasWord("lanes") && factors[1].text.text == names_.word("lanes");
+  if (!isSmall && !factors[0].isWide && !factors[1].isWide) {
     const bool isLiteral = std::isdigit(static_cast<unsigned char>(factors[0].text.text[0])) != 0;
     Text &text = factors[isLiteral && factors[0].text.level == Text::Postfix ? 1 : 0].text;
     text = widened(text);
@@ -92,7 +95,7 @@ IndexPrinter::Number IndexPrinter::product(Term term) const {
   parts.reserve(factors.size());
   for (const Number &factor : factors)
     parts.push_back(factor.text.at(Text::Unary));
-  return {{joined(parts, " * "), Text::Product}};
+  return {{joined(parts, " * "), Text::Product}, !isSmall};
 }
 
 std::vector<IndexPrinter::Term> IndexPrinter::termsOf(Poly poly) const {
@@ -150,11 +153,13 @@ std::vector<IndexPrinter::Term> IndexPrinter::termsOf(Poly poly) const {
 
 /// Whether it is a difference of two values that cannot be negative.
 bool IndexPrinter::fitsInt(const Poly &poly) const {
+  constexpr int64_t small = 1 << 20;
+  if (const auto value = poly.substitute({{lanesName, mostLanes}}).constant())
+    return std::abs(*value) < small && std::abs(poly.constantTerm()) < small;
   int positive = 0;
   int negative = 0;
   for (const auto &[monomial, coefficient] : poly.terms()) {
-    if (!monomial.empty() && (monomial.size() > 1 || std::abs(coefficient) > 1 ||
-                              !nonNegative.contains(monomial[0]->key)))
+    if (!monomial.empty() && (monomial.size() > 1 || std::abs(coefficient) > 1 || (monomial[0]->key != lanesName && !nonNegative.contains(monomial[0]->key))))
       return false;
     ++(coefficient > 0 ? positive : negative);
   }

@@ -26,9 +26,11 @@ void ascend(Node &node) {
     ascend(child);
 }
 
-bool divides(const Poly &part, const Poly &whole) {
-  const int64_t count = part.substitute({{lanesName, 1}}).constantTerm();
-  return part * (whole.substitute({{lanesName, 1}}).constantTerm() / count) == whole;
+bool divides(const Poly &part, const Poly &whole, int64_t mostLanes) {
+  for (int64_t lanes = 1; lanes <= mostLanes; lanes *= 2)
+    if (whole.substitute({{lanesName, lanes}}).constantTerm() % part.substitute({{lanesName, lanes}}).constantTerm() != 0)
+      return false;
+  return true;
 }
 
 /// A tile loop whose only tile is that of another.
@@ -261,7 +263,7 @@ Lines LoopPrinter::bounded(const Node &node, const Bounds &bounds, const Context
     inside.tileSizes[node.name] = node.size;
     // Tiles that start where a larger one does, and divide it, end inside it.
     const auto outerSize = context.tileSizes.find(bounds.lower.asVariable().value_or(""));
-    if (outerSize != context.tileSizes.end() && divides(node.size, outerSize->second) &&
+    if (outerSize != context.tileSizes.end() && divides(node.size, outerSize->second, width_.mostLanes()) &&
         context.known.implies(below(bounds.upper, bounds.lower + outerSize->second))) {
       inside.known = inside.known & atMost(value + node.size, bounds.lower + outerSize->second);
       if (node.size == outerSize->second && node.share == Node::Serial && !node.isCoalesced &&

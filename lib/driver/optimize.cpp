@@ -11,7 +11,7 @@ namespace renest {
 namespace {
 
 /// isl operations for planning a nest, and again for checking and printing it.
-constexpr unsigned long budget = 20'000'000;
+constexpr unsigned long budget = 6'000'000;
 constexpr size_t mostLines = 390;
 
 Names invariantsOf(const Region &region) {

@@ -41,7 +41,7 @@ double operandCost(const Kernel &kernel, const Mapping &mapping, const Operand &
   if (stride == Stride::Unit)
     return times * load;
   const bool transposes = operand.isPackable && contiguousLoop(kernel, operand);
-  return times * (transposes ? transposedLoad : gatheredLane * lanesIn(kernel));
+  return (operand.isWritten ? 1.2 : 1) * times * (transposes ? transposedLoad : gatheredLane * lanesIn(kernel));
 }
 
 double costOf(const Kernel &kernel, const Mapping &mapping) {
@@ -73,7 +73,7 @@ bool readsNeighbour(const Kernel &kernel, const std::string &loop) {
 
 /// Loading lanes one by one pays only where it breaks a chain, or feeds a square root.
 bool gathersInVain(const Kernel &kernel, const std::string &lanes) {
-  return lanes == kernel.innermost() && !kernel.hasSquareRoot &&
+  return (lanes == kernel.innermost() || kernel.chains.empty()) && !kernel.hasSquareRoot &&
          std::ranges::any_of(kernel.operands, [&](const Operand &each) {
            return each.strideAlong(lanes) == Stride::Other && !(each.isPackable && contiguousLoop(kernel, each));
          });

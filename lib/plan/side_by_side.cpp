@@ -235,18 +235,25 @@ private:
   }
 
   void transposeSquares(Draft &draft) const {
-    constexpr int64_t sideBytes = 128;
-    const Poly side = vectors(sideBytes / 32);
-    std::vector<Argument> order;
+    
+std::vector<Argument> order;
     for (const std::string &loop : kernel_.loops)
       if (loop != lanes_ && loop != across_)
         order.push_back({loop});
     order.push_back({across_});
     order.push_back({lanes_});
     draft.add("interchange", {kernel_.name}, order);
-    draft.add("tile", {kernel_.name}, {sized(across_, side), sized(lanes_, side)});
+    // Few wide elements share a cache line, so shuffling them gains nothing over a strip of rows.
+    constexpr int64_t stripRows = 256;
+    if (kernel_.elementBytes == 8 && kernel_.operations < 4) {
+      draft.add("strip_mine", {kernel_.name}, {sized(lanes_, stripRows)});
+      draft.add("interchange", {kernel_.name}, {{draft.loopAround(kernel_.name, lanes_)->tile}, {across_}});
+      return;
+    }
+    const int64_t side = transposed_.size() * kernel_.elementBytes <= 4 ? 64 : 48;
+    draft.add("tile", {kernel_.name}, {sized(lanes_, side), sized(across_, side)});
     draft.add("vectorize", {kernel_.name}, {{lanes_}});
-    pack(draft, kernel_.name);
+pack(draft, kernel_.name);
   }
 
   const Kernel &kernel_;
