@@ -1,5 +1,7 @@
 #include "analysis/dependences.h"
 
+#include "poly/equations.h"
+
 namespace renest {
 namespace {
 
@@ -26,14 +28,14 @@ void addDependences(const Region &region, size_t source, size_t target,
                     std::vector<Dependence> &found) {
   const Statement &early = region.statements[source];
   const Statement &late = region.statements[target];
-  const Set both(early.scope.domain && primed(late.scope.domain));
+  const Condition both = early.scope.domain && primed(late.scope.domain);
   const std::vector<Condition> ways = sourceOrder(region, source, target);
   for (const auto &[first, second] : conflicts) {
     const Condition same = sameElement(first.access, second.access) && testsOf(first, early) &&
                            primed(testsOf(second, late));
-    const Set meeting = both & same;
+    const Equations meeting(both && same);
     for (size_t depth = 0; depth < ways.size(); ++depth)
-      if (!ways[depth].isFalse() && !(meeting & ways[depth]).isEmpty())
+      if (meeting.allows(ways[depth]))
         found.push_back({source, target, first, second, same && ways[depth],
                          depth + 1 < ways.size() ? early.scope.loops[depth] : ""});
   }

@@ -2,6 +2,7 @@
 
 #include "analysis/reductions.h"
 #include "analysis/storage.h"
+#include "poly/equations.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -33,52 +34,60 @@ bool isSplitReduction(const Dependence &dependence, const Piece &piece, const No
 class OrderCheck {
 public:
   OrderCheck(const Dependence &dependence, const Placed &source, const Placed &target)
-      : dependence_(dependence), source_(source), target_(target) {}
+      : dependence_(dependence), source_(source), target_(target),
+ all_(dependentPairs(dependence, *source.piece, *target.piece)), open_(all_) {}
 
-  std::optional<Violation> run() const {
-    // Pairs that no loop so far has put in order.
-    Set open(dependentPairs(dependence_, *source_.piece, *target_.piece));
+  std::optional<Violation> run() {
     const bool isTextuallyFirst = &source_ < &target_;
     const size_t depth = std::min(source_.loops.size(), target_.loops.size());
     for (size_t at = 0; at < depth && source_.loops[at] == target_.loops[at]; ++at) {
-      if (open.isEmpty())
+      if (open_.isContradictory())
         return {};
       const Node &loop = *source_.loops[at];
       const Poly distance = distanceAlong(loop);
       const Poly step = loop.kind == Node::Tile ? loop.size : 1;
-      if (auto found = violation(open & atMost(distance, -step), "would run in the other order"))
-        return found;
+      if (!tilesInOrder(loop))
+        if (auto found = violation(atMost(distance, -step), "would run in the other order"))
+          return found;
       if (loop.share != Node::Serial)
-        if (auto found = violation(open & atLeast(distance, step), "would run at the same time"))
+        if (auto found = violation(atLeast(distance, step), "would run at the same time"))
           return found;
       if (loop.kind == Node::Vector && !isTextuallyFirst && !survivesLockstep(loop))
-        if (auto found = violation(
-                open & (atLeast(distance, 1) && below(distance, Poly::variable(lanesName))),
-                "would run in the same vector"))
+        if (auto found = violation(atLeast(distance, 1) && below(distance, Poly::variable(lanesName)), "would run in the same vector"))
           return found;
-      open = open & equal(distance, 0);
+      open_.add(equal(distance, 0));
+      all_ = all_ && equal(distance, 0);
     }
     if (isTextuallyFirst || &source_ == &target_)
       return {};
-    return violation(open, "would run in the other order");
+    return violation({}, "would run in the other order");
   }
 
 private:
-  /// A vector statement makes all its loads before its stores.
+  /// Points that are plainly in order cannot be in tiles that are not.
+  bool tilesInOrder(const Node &loop) const {
+    return loop.kind == Node::Tile &&
+           open_.states((primed(target_.piece->tiled.at(loop.name)) - source_.piece->tiled.at(loop.name)) * (loop.descending ? -1 : 1));
+  }
+
+/// A vector statement makes all its loads before its stores.
   bool survivesLockstep(const Node &loop) const {
     return &source_ == &target_ &&
            (!dependence_.first.isWrite || isSplitReduction(dependence_, *source_.piece, loop));
   }
 
-  std::optional<Violation> violation(const Set &pairs, const char *effect) const {
-    if (pairs.isEmpty())
+  std::optional<Violation> violation(const Condition &wrong, const char *effect) const {
+    if (!open_.allows(wrong))
       return {};
-    return Violation{&dependence_, source_.piece, target_.piece, pairs, effect};
+    return Violation{&dependence_, source_.piece, target_.piece, Set(all_ && wrong), effect};
   }
 
-  const Dependence &dependence_;
+const Dependence &dependence_;
   const Placed &source_;
   const Placed &target_;
+  /// The pairs that no loop so far has put in order, as given and as solved.
+  Condition all_;
+  Equations open_;
 };
 
 template <typename Visit>
@@ -215,11 +224,10 @@ void forEachPairIn(const Program &program, const Node &loop, const Path &outer,
     sameRun = sameRun && equal(distanceAlong(*each), 0);
   forEachRelated(program, piecesIn(loop),
                  [&](const Dependence &dependence, const Placed &source, const Placed &target) {
-                   const Set pairs(dependentPairs(dependence, *source.piece, *target.piece) &&
-                                   sameRun);
-                   if (!pairs.isEmpty())
-                     visit(dependence, source, target, pairs);
-                   return true;
+                   const Condition pairs = dependentPairs(dependence, *source.piece, *target.piece) && sameRun;
+                   if (Equations(pairs).allows({}))
+                     visit(dependence, source, target, Set(pairs));
+return true;
                  });
 }
 

@@ -11,6 +11,13 @@ bool readsArray(const ExprPtr &expr, const std::string &array) {
   return found;
 }
 
+/// Promotion to int keeps every value, and so every comparison.
+ExprPtr unpromoted(const ExprPtr &expr) {
+  const bool isPromotion = expr->kind == Expr::Cast && expr->type == Type::integer() &&
+                           expr->operands[0]->type.isInteger() && expr->operands[0]->type.bytes < 4;
+  return isPromotion ? expr->operands[0] : expr;
+}
+
 /// Reads `test ? then : otherwise` as a minimum or maximum of `total` and a term.
 std::optional<Reduction> extremeOf(const ExprPtr &test, const ExprPtr &then,
                                    const ExprPtr &otherwise, const std::string &total) {
@@ -18,8 +25,8 @@ std::optional<Reduction> extremeOf(const ExprPtr &test, const ExprPtr &then,
       (test->text[0] != '<' && test->text[0] != '>') ||
       (then->str() == total) == (otherwise->str() == total))
     return {};
-  const std::string left = test->operands[0]->str();
-  const std::string right = test->operands[1]->str();
+  const std::string left = unpromoted(test->operands[0])->str();
+  const std::string right = unpromoted(test->operands[1])->str();
   const bool picksLeft = left == then->str() && right == otherwise->str();
   if (!picksLeft && (right != then->str() || left != otherwise->str()))
     return {};
@@ -53,7 +60,7 @@ std::optional<Reduction> exactReductionOf(const Statement &statement) {
   if (!statement.target.type.isInteger())
     return {};
   auto reduction = shapeOfReduction(statement);
-  if (!reduction || readsArray(reduction->term, statement.target.array))
+  if (!reduction || reduction->term->type != statement.target.type || readsArray(reduction->term, statement.target.array))
     return {};
   return reduction;
 }

@@ -157,6 +157,14 @@ Poly LoopPrinter::named(const Poly &poly, const std::string &wanted) {
   return Poly::variable(key);
 }
 
+Poly LoopPrinter::remainderStart(const std::string &variable, const Bounds &bounds, const Poly &group) {
+  // Carrying the counter over instead makes gcc warn, wrongly, when nothing is left.
+  const int sign = variable.ends_with(mirrored) ? -1 : 1;
+  const Poly first = sign * named(sign * bounds.lower, variable + "_first");
+  const Poly end = sign > 0 ? named(bounds.upper + 1, variable + "_end") : 1 - named(-bounds.upper, variable + "_end");
+  return end - Poly::remainder(end - first, group);
+}
+
 Lines LoopPrinter::body(const Node &node, const Context &context) {
   const Vocabulary::Scope scope(names_);
   shelves_.push_back({scope.depth(), context.outer});

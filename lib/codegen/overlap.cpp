@@ -208,8 +208,8 @@ void Footprints::measure(Entry &entry, const std::vector<Use> &uses, const Set &
   const Array &array = *entry.array;
   const bool isTested = mayOverlapAnother(entry);
   const bool hasRows = array.layout != Array::Dense;
-  const bool speculates = std::ranges::any_of(uses, [](const Use &use) { return !use.isCertain; });
-  for (size_t dimension = 0; dimension < uses[0].access.subscripts.size(); ++dimension) {
+  
+for (size_t dimension = 0; dimension < uses[0].access.subscripts.size(); ++dimension) {
     const bool isNeeded = isTested && (dimension == 0 || hasRows);
     std::vector<Evaluated> subscripts = subscriptsOf(uses, dimension);
     std::optional<Extent> extent;
@@ -234,27 +234,27 @@ void Footprints::measure(Entry &entry, const std::vector<Use> &uses, const Set &
     if (!spans)
       throw Refusal("the rows of " + ticked(identifierOf(array.name)) + " cannot be told apart",
                     uses[0].access.where);
+    if ((known & spans->valid & spans->distinct).isEmpty())
+      throw Refusal("a subscript of " + ticked(identifierOf(array.name)) + " runs past the end of its row, into the next", uses[0].access.where);
     assumptions_ = assumptions_ && spans->valid && spans->distinct;
   }
-  // The tests read the table, so the nest must read its first and last rows too.
-  if (hasRows && isTested && entry.rows) {
-    std::vector<Use> certain = uses;
-    std::erase_if(certain, [](const Use &use) { return !use.isCertain || !use.access.cell; });
-    if (speculates && certain.empty() && array.lengthText.empty())
-      throw Refusal("the rows of " + ticked(identifierOf(array.name)) +
-                        " are used only under a condition, so they cannot be tested for overlap",
-                    uses[0].access.where);
-    for (const Poly &row : {entry.rows->lower, entry.rows->upper}) {
-      Set reached = Set::nothing();
-      for (const Use &use : certain)
-        if (isAffine(use.access.subscripts[0]))
-          reached = reached | Set(use.domain && equal(use.access.subscripts[0], row)).keeping({});
-      if (array.lengthText.empty())
-        assumptions_ = assumptions_ && reached.given(known).condition();
-      else
-        assumptions_ = assumptions_ && atLeast(row, 0);
-    }
+  if (!hasRows || !isTested || !entry.rows)
+    return;
+  if (array.layout == Array::NestedVectors && !array.lengthText.empty()) {
+    assumptions_ = assumptions_ && atLeast(entry.rows->lower, 0);
+    return;
   }
+  // The tests read every row pointer in the range, so the nest must too.
+  Set unread = known & entry.rows->contain(Poly::variable(cellName(0)));
+  for (const Use &use : uses)
+    if (use.isCertain && isAffine(use.access.subscripts[0]))
+      unread = unread - footprintOf({use.access.subscripts[0]}, use.domain);
+  const Set dense = known - unread.keeping({});
+  if (dense.isEmpty())
+    throw Refusal("some rows of " + ticked(identifierOf(array.name)) +
+                      " are skipped, or used only under a condition, so they cannot be tested for overlap",
+                  uses[0].access.where);
+  assumptions_ = assumptions_ && dense.given(known).condition();
 }
 
 Lines Footprints::overlapTests(const std::string &bail, ScalarPrinter &printer) const {

@@ -73,33 +73,27 @@ Lines LoopPrinter::separated(const Node &node, const Bounds &bounds, const FullT
 
   const std::string name = names_.declare(variable);
   Lines lines;
-  const auto fastRun = [&](const Condition &entered) {
+  const auto fastRun = [&](const Condition &entered, const std::optional<Poly> &first) {
     return withRegisters(full.loop, entered, outside, fast, [&](const Node &each) {
-      Line line = forLine({variable, {}, last, fastStep, goesOn, margin});
+      Line line = forLine({variable, first, last, fastStep, goesOn, margin});
       line.body = fastBody(each);
       return Lines{std::move(line)};
 });
   };
   const int sign = variable.ends_with(mirrored) ? -1 : 1;
-  if (starts.mentionsAny({variable}) || !goesOn.isTrue()) {
+  if (!starts.isTrue() || !goesOn.isTrue() || (isVector && margin == 0)) {
     Line line = forLine({variable, bounds.lower, bounds.upper, 0});
     const Vocabulary::Scope scope(names_);
     Lines single = slowBody();
     single.push_back(statement(name + (sign < 0 ? "--" : "++")));
-    line.body = {branch(indices_.print(isFull).text, fastRun({}), std::move(single))};
+    line.body = {branch(indices_.print(isFull).text, fastRun({}, {}), std::move(single))};
     lines.push_back(std::move(line));
     return lines;
   }
-  const Poly first = named(bounds.lower * sign, variable + "_first");
-  lines.push_back(
-      declaration(name, names_.word("offset") + " " + name + " = " + indices_.print(first).text));
-  Lines run = fastRun(atMost(bounds.lower, last - margin));
-  if (starts.isTrue())
-    append(lines, std::move(run));
-  else
-    lines.push_back(branch(indices_.print(starts).text, std::move(run)));
-  Line rest = forLine({variable, {}, bounds.upper});
-  rest.body = slowBody();
+  appendScoped(lines, fastRun(atMost(bounds.lower, last - margin), bounds.lower));
+  const Poly resumed = isVector ? remainderStart(variable, bounds, fastStep) : simplified(Poly::max(bounds.lower, last + 1), outside.known);
+  Line rest = forLine({variable, resumed, bounds.upper});
+rest.body = slowBody();
   lines.push_back(std::move(rest));
   return lines;
 }

@@ -46,18 +46,18 @@ Lines LoopPrinter::unrolled(const Node &node, const Bounds &bounds, const Contex
     return lines;
   }
   const Poly variable = Poly::variable(node.name);
-  const std::string name = names_.declare(node.name);
-  const int sign = node.name.ends_with(mirrored) ? -1 : 1;
-  lines.push_back(declaration(name, names_.word("offset") + " " + name + " = " +
-                                        indices_.print(bounds.lower * sign).text));
-  const Bounds groups{bounds.lower, bounds.upper - (node.unroll - 1) * step};
-  Line main = forLine({node.name, {}, groups.upper, node.unroll * step});
+  names_.declare(node.name);
+const Bounds groups{bounds.lower, bounds.upper - (node.unroll - 1) * step};
+  Line main = forLine({node.name, bounds.lower, groups.upper, node.unroll * step});
   for (int64_t copy = 0; copy < node.unroll; ++copy)
     append(main.body, copyAt(node, variable + copy * step,
                              outside.inside(node.name, Set(groups.contain(variable)))));
   lines.push_back(std::move(main));
   if (trips == INT64_MAX || trips % node.unroll != 0) {
-    Line cleanup = forLine({node.name, {}, bounds.upper, step});
+    const Poly count = Poly::max(Poly::quotient(bounds.upper - bounds.lower + step, step), 0);
+    const Poly resumed = step == 1 ? remainderStart(node.name, bounds, node.unroll)
+                                   : bounds.lower + (count - Poly::remainder(count, node.unroll)) * step;
+    Line cleanup = forLine({node.name, resumed, bounds.upper, step});
     cleanup.body = body(node, outside.inside(node.name, Set(bounds.contain(variable))));
     lines.push_back(std::move(cleanup));
   }

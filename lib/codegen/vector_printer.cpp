@@ -208,9 +208,12 @@ Text VectorPrinter::select(const ExprPtr &expr) {
     out_.push_back(branch(scalars_.print(operands[0]).text, std::move(then), arm(operands[2])));
     return result;
   }
+  const auto before = std::pair(out_, gathered_);
   const Text test = mask(operands[0], expr->type.bytes);
-  if (!isSafeAnyway(operands[1]) || !isSafeAnyway(operands[2]))
+  if (!isSafeAnyway(operands[1]) || !isSafeAnyway(operands[2])) {
+    std::tie(out_, gathered_) = before;
     return byLane(expr);
+  }
   const Text then = speculated(operands[1]);
   return blend(test, then, speculated(operands[2]), expr->type);
 }

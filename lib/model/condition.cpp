@@ -14,17 +14,22 @@ Condition comparison(Condition::Kind kind, const Poly &poly) {
   return holds ? Condition{} : Condition::never();
 }
 
-Condition join(Condition::Kind kind, const Condition &a, const Condition &b) {
+Condition join(Condition::Kind kind, Condition a, const Condition &b) {
+  const auto decides = [&](const Condition &side) { return side.kind != kind && (side.isTrue() || side.isFalse()); };
+  if (decides(a) || decides(b))
+    return decides(a) ? a : b;
   Condition result{.kind = kind};
-  for (const Condition *side : {&a, &b}) {
-    if (side->kind == kind)
-      result.operands.insert(result.operands.end(), side->operands.begin(), side->operands.end());
-    else if (side->isTrue() || side->isFalse())
-      return *side;
-    else
-      result.operands.push_back(*side);
-  }
-  return result.operands.size() == 1 ? result.operands[0] : result;
+  if (a.kind == kind)
+    result.operands = std::move(a.operands);
+  else
+    result.operands.push_back(std::move(a));
+  if (b.kind == kind)
+    result.operands.insert(result.operands.end(), b.operands.begin(), b.operands.end());
+  else
+    result.operands.push_back(b);
+  if (result.operands.size() == 1)
+    return std::move(result.operands[0]);
+  return result;
 }
 
 } // namespace
@@ -51,7 +56,7 @@ Condition Condition::mapPolys(const std::function<Poly(const Poly &)> &replace) 
     return comparison(kind, replace(poly));
   Condition result{.kind = kind};
   for (const Condition &operand : operands)
-    result = join(kind, result, operand.mapPolys(replace));
+    result = join(kind, std::move(result), operand.mapPolys(replace));
   return result;
 }
 
@@ -102,7 +107,7 @@ Condition operator!(const Condition &a) {
   const Condition::Kind dual = a.kind == Condition::And ? Condition::Or : Condition::And;
   Condition result{.kind = dual};
   for (const Condition &operand : a.operands)
-    result = join(dual, result, !operand);
+    result = join(dual, std::move(result), !operand);
   return result;
 }
 

@@ -73,6 +73,7 @@ void addOperations(Kernel &kernel, const Statement &statement) {
   forEachNode(statement, [&](const ExprPtr &node) {
     if (node->kind == Expr::Binary || node->kind == Expr::Load)
       kernel.elementBytes = std::max(kernel.elementBytes, node->type.bytes);
+    kernel.hasArithmetic |= node->kind == Expr::Binary && node->type.kind != Type::Bool;
     kernel.isFloating |= node->type.kind == Type::Float;
     kernel.hasOpaqueValues |= node->type.kind == Type::Opaque;
     kernel.hasDivision |= node->kind == Expr::Binary && node->text == "/";
@@ -176,6 +177,10 @@ Kernel::Kernel(const Draft &draft, const std::string &piece) : name(piece) {
       reductions.insert(loop);
   }
   addChains(*this, program, *placed.loops.back());
+  // In C, what is only copied could be a struct in another build, and vectors would not compile.
+  for (const Operand &operand : operands)
+    if (const Array *array = program.region.findArray(operand.access.array); array->isRetypable && !program.region.dialect.isCxx)
+      hasOpaqueValues |= !hasArithmetic;
 }
 
 size_t Kernel::depthOf(const std::string &loop) const {

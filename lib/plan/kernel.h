@@ -45,6 +45,7 @@ struct Kernel {
   double volume = 1;
   int elementBytes = 1;
   int operations = 0;
+  bool hasArithmetic = false;
   bool hasDivision = false;
   bool hasSquareRoot = false;
   bool hasLibraryCall = false;

@@ -45,6 +45,23 @@ bool blockForCache(Draft &draft, const Kernel &kernel, const Machine &machine) {
   });
 }
 
+bool separateSums(Draft &draft, const Kernel &kernel) {
+  const auto isSum = [](const Operand &each) { return each.isRead && each.isWritten; };
+  for (const std::string &piece : kernel.pieces) {
+    const std::string target = draft.find(piece).piece->statement.target.str();
+    const auto own = std::ranges::find(kernel.operands, target, [](const Operand &each) { return each.access.str(); });
+    const std::string &inner = kernel.innermost();
+    if (own == kernel.operands.end() || !isSum(*own) || own->isTemporary || !own->dependsOn(inner) ||
+        std::ranges::none_of(kernel.loops, [&](const std::string &loop) { return kernel.reductions.contains(loop) && !own->dependsOn(loop); }) ||
+        std::ranges::none_of(kernel.operands, [&](const Operand &each) { return isSum(each) && !each.dependsOn(inner); }))
+      continue;
+    // Two sweeps of one matrix keep their rows together; deeper nests have tiles of their own.
+    const std::string &loop = kernel.loops.size() == 2 ? inner : kernel.loops[0];
+    return draft.attempt([&](Draft &trial) { trial.add("distribute", {piece}, {{loop}}); });
+  }
+  return false;
+}
+
 bool fusePasses(Draft &draft) {
   const std::vector<Node> &nests = draft.tree().body;
   if (nests.size() != 2 || nests[0].isLeaf() || nests[1].isLeaf())

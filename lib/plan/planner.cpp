@@ -33,6 +33,8 @@ public:
       if (!piece)
         break;
       const Kernel kernel(draft_, *piece);
+      if (separateSums(draft_, kernel))
+        continue;
       done_.insert(kernel.pieces.begin(), kernel.pieces.end());
       const double before = compilerCost(kernel);
       const auto after = improve(kernel, count == 0);
@@ -98,6 +100,8 @@ private:
       const bool isFree = vectorizesAll_ && mapping.lanes == kernel.innermost() && mapping.cost < before * 1.1;
       if (!options_.ignoreCost && !isFree && mapping.cost * leastGain > before)
         continue;
+      if (jamRows(draft_, kernel, mapping))
+        return before / 2;
       if (!mapping.rows.empty() && tileForRegisters(draft_, kernel, mapping, machine))
         return mapping.cost;
       if (mapping.rows.empty() && ((kernel.hasConditionalStore && blockForCache(draft_, kernel, machine)) || runSideBySide(draft_, kernel, mapping, machine)))
@@ -113,6 +117,18 @@ Draft draft_;
   double cost_ = 0;
   bool vectorizesAll_ = false;
 };
+
+/// Compilers do as well with a single loop, unless it has tests, roots or interleaved fields.
+bool isPlainLoop(const Region &region) {
+  return std::ranges::all_of(region.statements, [](const Statement &statement) {
+    bool isPlain = statement.scope.loops.size() <= 1 && statement.scope.domain.conjuncts().size() <= 2;
+    forEachNode(statement, [&](const ExprPtr &node) {
+      const auto isClamped = [](const Poly &each) { return each.str().find('(') != std::string::npos; };
+      isPlain &= node->kind != Expr::Test && !node->text.starts_with("__builtin_sqrt") && std::ranges::none_of(node->access.subscripts, isClamped);
+    });
+    return isPlain && (!statement.predicate || statement.target.subscripts.empty());
+  });
+}
 
 struct Plan {
   Steps steps;
@@ -158,11 +174,14 @@ private:
 } // namespace
 
 std::optional<Recipe> plan(const Region &region, bool isSequence, const PlanOptions &options) {
+  const auto step = isSequence ? std::nullopt : likelyStepOf(region);
+  if (!options.ignoreCost && isPlainLoop(region) && (!step || step->values[0] == 1))
+    return {};
   const Search search(region, isSequence, options);
   const Steps first = normalizingSteps(region);
   Recipe recipe;
-  if (const auto step = isSequence ? std::nullopt : likelyStepOf(region))
-    for (const int64_t value : step->values) {
+  if (step)
+ for (const int64_t value : step->values) {
       Steps special = first;
       special.insert(special.begin(), {"specialize", {sized(step->name, value)}});
       // A constant stride between fields is all that compilers lack.

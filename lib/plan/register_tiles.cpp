@@ -53,7 +53,14 @@ public:
     reduce(draft, kernel_.name);
   }
 
-  void solve(Draft &draft) const {
+  /// One tile of rows at a time, for sums in an expanded array, whose copies must stay few.
+  void inPlace(Draft &draft) const {
+    draft.add("tile", {kernel_.name}, {sized(rows_, tileRows_), sized(lanes_, vectors(2))});
+    draft.add("vectorize", {kernel_.name}, {{lanes_}});
+    draft.add("jam", {kernel_.name}, {{rows_}});
+  }
+
+void solve(Draft &draft) const {
     constexpr int64_t solveTiles = 8;
     const bool rowsAreOuter = kernel_.depthOf(rows_) < kernel_.depthOf(lanes_);
     if (draft.loopAround(kernel_.name, lanes_)->tile.empty()) {
@@ -198,6 +205,9 @@ bool tileForRegisters(Draft &draft, const Kernel &kernel, const Mapping &mapping
                       const Machine &machine) {
   const RegisterTiler tiler(kernel, mapping, machine);
   const bool isFresh = draft.loopAround(kernel.name, mapping.lanes)->tile.empty();
+  const auto isExpanded = [](const Operand &each) { return each.isTemporary && each.isWritten && !each.access.subscripts.empty(); };
+  if (std::ranges::any_of(kernel.operands, isExpanded))
+    return draft.attempt([&](Draft &trial) { tiler.inPlace(trial); });
   const bool solves = isSolve(draft, kernel, {mapping.lanes, mapping.rows});
   if (isFresh && !solves && !tiler.hasTemporarySums() &&
       draft.attempt([&](Draft &trial) { tiler.reductionOutermost(trial); }))

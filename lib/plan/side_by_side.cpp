@@ -37,13 +37,15 @@ const auto isBlind = [&](const std::string &loop) {
   }
 
   bool run(Draft &draft) const {
+    // Sums that an outer loop adds to are in memory anyway, and are best swept.
+    const bool isInsideSum = !sequential_.empty() && kernel_.depthOf(sequential_.back()) < kernel_.depthOf(lanes_);
     const auto attempt = [&](void (LanePlanner::*plan)(Draft &) const) {
       return draft.attempt([&](Draft &trial) { (this->*plan)(trial); });
     };
     if (!transposed_.empty() && sequential_.empty())
       return attempt(&LanePlanner::transposeSquares);
     if (transposed_.empty() &&
-        (sweeps_ || sequential_.empty() || kernel_.reductions.contains(lanes_))) {
+        (sweeps_ || isInsideSum || sequential_.empty() || kernel_.reductions.contains(lanes_))) {
       if (attempt(&LanePlanner::sinkWhole) || attempt(&LanePlanner::splitAtPivot) ||
           attempt(&LanePlanner::sinkStrips))
         return true;

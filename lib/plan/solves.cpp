@@ -94,9 +94,11 @@ void makePerfect(Draft &draft, const Kernel &kernel, const std::string &outer,
     const auto bounds = boundsOf(iterations, inner, iterations.without({inner}));
     if (!bounds || !loopNamesIn(other).empty())
       throw UserError("not a factorization");
-    draft.add(
-        "embed", namesIn(other),
-        {sized(inner, isBefore != (*host)->descending ? bounds->lower - 1 : bounds->upper + 1)});
+    std::vector<std::string> beside;
+    for (const Node &each : siblings)
+      if ((isBefore ? &each < *host : &each > *host) && loopNamesIn(each).empty())
+        std::ranges::copy(namesIn(each), std::back_inserter(beside));
+    draft.add("embed", beside, {sized(inner, isBefore != (*host)->descending ? bounds->lower - 1 : bounds->upper + 1)});
   }
 }
 

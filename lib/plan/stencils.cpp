@@ -8,6 +8,9 @@
 namespace renest {
 namespace {
 
+/// Enough to hide the latency of a division.
+constexpr int64_t jammedChains = 6;
+
 using PairFilter = std::function<bool(const Piece &, const Piece &)>;
 
 /// How far back along `loop` a dependence can point, among the pairs that are `steps` iterations
@@ -103,7 +106,7 @@ private:
     }
     const std::string name = loops[0].name;
     if (loops.size() > 1)
-      draft.add("fuse", {kernel_.name}, loops);
+      draft.add("fuse", {sweeps[0][0]}, loops);
     for (const std::vector<std::string> &sweep : sweeps) {
       const auto isIn = [&](const Piece &piece) {
         return std::ranges::count(sweep, piece.statement.name) > 0;
@@ -141,8 +144,17 @@ bool tileTime(Draft &draft, const Kernel &kernel, const Machine &machine) {
          draft.attempt([&](Draft &trial) { TimeTiler(kernel, 0, machine).run(trial); });
 }
 
+bool jamRows(Draft &draft, const Kernel &kernel, const Mapping &mapping) {
+  const auto isStrided = [&](const Operand &each) { return each.strideAlong(mapping.lanes) == Stride::Other && each.dependsOn(kernel.innermost()); };
+  const auto isStridedStore = [&](const Operand &each) { return each.isWritten && isStrided(each); };
+  if (!mapping.rows.empty() || !kernel.chains.contains(kernel.innermost()) || !kernel.isFloating ||
+      kernel.elementBytes < 8 || std::ranges::none_of(kernel.operands, isStridedStore))
+    return false;
+  return draft.attempt([&](Draft &trial) { trial.add("jam", {kernel.name}, {sized(mapping.lanes, jammedChains)}); });
+}
+
 bool overlapRecurrences(Draft &draft, const Kernel &kernel) {
-  constexpr int64_t rows = 6;
+  
   const std::string &inner = kernel.innermost();
   if (kernel.loops.size() < 2 || !kernel.chains.contains(inner) || kernel.hasLibraryCall ||
       kernel.reductions.contains(inner) || !kernel.isFloating)
@@ -156,7 +168,7 @@ bool overlapRecurrences(Draft &draft, const Kernel &kernel) {
     const bool agree = trial.loopAround(kernel.name, outer)->descending ==
                        trial.loopAround(kernel.name, inner)->descending;
     trial.add("skew", {kernel.name}, {{inner}, sized(outer, agree ? slope : -slope)});
-    trial.add("jam", {kernel.name}, {sized(outer, rows)});
+    trial.add("jam", {kernel.name}, {sized(outer, jammedChains)});
   });
 }
 

@@ -15,8 +15,12 @@ bool runSideBySide(Draft &draft, const Kernel &kernel, const Mapping &mapping,
                    const Machine &machine);
 /// Blocks a reduction, so that the rows which every outer iteration reads stay in cache.
 bool blockForCache(Draft &draft, const Kernel &kernel, const Machine &machine);
+/// Parts sums that accumulate across different loops, since no one order suits both.
+bool separateSums(Draft &draft, const Kernel &kernel);
 /// Makes two nests that sweep the same matrix share one pass over its rows.
 bool fusePasses(Draft &draft);
+/// Interleaves independent recurrences as scalars, where vectors would need many transposes.
+bool jamRows(Draft &draft, const Kernel &kernel, const Mapping &mapping);
 /// Skews and jams rows, so that their recurrences overlap.
 bool overlapRecurrences(Draft &draft, const Kernel &kernel);
 /// Takes several time steps of a stencil while its rows are in cache.
