@@ -1,5 +1,5 @@
-#include "rules/edit.h"
 #include "analysis/shapes.h"
+#include "rules/edit.h"
 
 namespace renest {
 namespace {
@@ -9,7 +9,8 @@ void apply(RegionEdit &edit, const Step &step) {
     throw UserError(ticked(step.str()) + ": this step is written `flatten(x, channel)`");
   auto flat = flattened(edit.region, step.arguments[0].name, step.arguments[1].name);
   if (!flat)
-    throw UserError(ticked(step.str()) + ": these must be perfectly nested loops from 0 with fixed "
+    throw UserError(ticked(step.str()) +
+                    ": these must be perfectly nested loops from 0 with fixed "
                     "bounds, which every subscript uses as one contiguous index");
   edit.region = std::move(*flat);
 }
@@ -17,14 +18,15 @@ void apply(RegionEdit &edit, const Step &step) {
 } // namespace
 
 extern const Rule flattenRule = {
-.name = "flatten",
-.forms = "`flatten(x, channel)`",
-.meaning = "Replaces two loops that only ever appear as `x * channels + channel` by one contiguous loop, under the second name.",
-.example = "flatten(x, c)",
-.before = "for (x = 0; x < n; x++)\n"
-"  for (c = 0; c < m; c++) S(x * m + c);",
-.after = "for (c = 0; c < n * m; c++) S(c);",
-.editRegion = apply,
+    .name = "flatten",
+    .forms = "`flatten(x, channel)`",
+    .meaning = "Replaces two loops that only ever appear as `x * channels + channel` by one "
+               "contiguous loop, under the second name.",
+    .example = "flatten(x, c)",
+    .before = "for (x = 0; x < n; x++)\n"
+              "  for (c = 0; c < m; c++) S(x * m + c);",
+    .after = "for (c = 0; c < n * m; c++) S(c);",
+    .editRegion = apply,
 };
 
 } // namespace renest

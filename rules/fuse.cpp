@@ -63,7 +63,7 @@ bool fuseBelow(const Edit &edit, Node &node, Path &outer, const std::string &fir
     isFused |= fuseBelow(edit, *child, outer, first, second);
     outer.pop_back();
   }
-return isFused;
+  return isFused;
 }
 
 void apply(Edit &edit) {

@@ -1,5 +1,5 @@
-#include "rules/edit.h"
 #include "analysis/shapes.h"
+#include "rules/edit.h"
 
 namespace renest {
 namespace {
@@ -30,17 +30,18 @@ void apply(RegionEdit &edit, const Step &step) {
 } // namespace
 
 extern const Rule inlineRule = {
-.name = "inline",
-.forms = "`inline(factor)`",
-.meaning = "Computes a scalar where it is used, and not once ahead of the inner loops, so that those can be reordered. What it reads must not change in between.",
-.example = "inline(f)",
-.before = "for (k...) {\n"
-"  f = alpha * a[k];\n"
-"  for (j...) c[j] += f * b[k][j];\n"
-"}",
-.after = "for (k...)\n"
-"  for (j...) c[j] += alpha * a[k] * b[k][j];",
-.editRegion = apply,
+    .name = "inline",
+    .forms = "`inline(factor)`",
+    .meaning = "Computes a scalar where it is used, and not once ahead of the inner loops, so that "
+               "those can be reordered. What it reads must not change in between.",
+    .example = "inline(f)",
+    .before = "for (k...) {\n"
+              "  f = alpha * a[k];\n"
+              "  for (j...) c[j] += f * b[k][j];\n"
+              "}",
+    .after = "for (k...)\n"
+             "  for (j...) c[j] += alpha * a[k] * b[k][j];",
+    .editRegion = apply,
 };
 
 } // namespace renest

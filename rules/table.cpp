@@ -6,17 +6,18 @@
 namespace renest {
 
 extern const Rule unrollRule, jamRule, stripMineRule, tileRule, interchangeRule, sinkSequentialRule,
-    skewRule, shiftRule, reverseRule, normalizeRule, affineRule, coalesceRule, flattenRule, fuseRule,
-    distributeRule, embedRule, splitRule, peelRule, expandRule, inlineRule, specializeRule, unswapRule,
-    packRule, vectorizeRule, parallelRule, cyclicRule;
+    skewRule, shiftRule, reverseRule, normalizeRule, affineRule, coalesceRule, flattenRule,
+    fuseRule, distributeRule, embedRule, splitRule, peelRule, expandRule, inlineRule,
+    specializeRule, unswapRule, packRule, vectorizeRule, parallelRule, cyclicRule;
 
 const std::vector<const Rule *> &allRules() {
   static const std::vector<const Rule *> rules = {
-      &unrollRule,         &jamRule,       &stripMineRule, &tileRule,       &interchangeRule,
-      &sinkSequentialRule, &skewRule,      &shiftRule,     &reverseRule,    &normalizeRule,
-      &affineRule,         &coalesceRule, &flattenRule,  &fuseRule,      &distributeRule, &embedRule,
-      &splitRule,          &peelRule,      &expandRule, &inlineRule,    &specializeRule, &unswapRule,
-      &packRule,           &vectorizeRule, &parallelRule,  &cyclicRule};
+      &unrollRule,         &jamRule,      &stripMineRule, &tileRule,      &interchangeRule,
+      &sinkSequentialRule, &skewRule,     &shiftRule,     &reverseRule,   &normalizeRule,
+      &affineRule,         &coalesceRule, &flattenRule,   &fuseRule,      &distributeRule,
+      &embedRule,          &splitRule,    &peelRule,      &expandRule,    &inlineRule,
+      &specializeRule,     &unswapRule,   &packRule,      &vectorizeRule, &parallelRule,
+      &cyclicRule};
   return rules;
 }
 

@@ -35,7 +35,7 @@ class OrderCheck {
 public:
   OrderCheck(const Dependence &dependence, const Placed &source, const Placed &target)
       : dependence_(dependence), source_(source), target_(target),
- all_(dependentPairs(dependence, *source.piece, *target.piece)), open_(all_) {}
+        all_(dependentPairs(dependence, *source.piece, *target.piece)), open_(all_) {}
 
   std::optional<Violation> run() {
     const bool isTextuallyFirst = &source_ < &target_;
@@ -53,7 +53,9 @@ public:
         if (auto found = violation(atLeast(distance, step), "would run at the same time"))
           return found;
       if (loop.kind == Node::Vector && !isTextuallyFirst && !survivesLockstep(loop))
-        if (auto found = violation(atLeast(distance, 1) && below(distance, Poly::variable(lanesName)), "would run in the same vector"))
+        if (auto found =
+                violation(atLeast(distance, 1) && below(distance, Poly::variable(lanesName)),
+                          "would run in the same vector"))
           return found;
       open_.add(equal(distance, 0));
       all_ = all_ && equal(distance, 0);
@@ -66,11 +68,12 @@ public:
 private:
   /// Points that are plainly in order cannot be in tiles that are not.
   bool tilesInOrder(const Node &loop) const {
-    return loop.kind == Node::Tile &&
-           open_.states((primed(target_.piece->tiled.at(loop.name)) - source_.piece->tiled.at(loop.name)) * (loop.descending ? -1 : 1));
+    return loop.kind == Node::Tile && open_.states((primed(target_.piece->tiled.at(loop.name)) -
+                                                    source_.piece->tiled.at(loop.name)) *
+                                                   (loop.descending ? -1 : 1));
   }
 
-/// A vector statement makes all its loads before its stores.
+  /// A vector statement makes all its loads before its stores.
   bool survivesLockstep(const Node &loop) const {
     return &source_ == &target_ &&
            (!dependence_.first.isWrite || isSplitReduction(dependence_, *source_.piece, loop));
@@ -82,7 +85,7 @@ private:
     return Violation{&dependence_, source_.piece, target_.piece, Set(all_ && wrong), effect};
   }
 
-const Dependence &dependence_;
+  const Dependence &dependence_;
   const Placed &source_;
   const Placed &target_;
   /// The pairs that no loop so far has put in order, as given and as solved.
@@ -224,10 +227,11 @@ void forEachPairIn(const Program &program, const Node &loop, const Path &outer,
     sameRun = sameRun && equal(distanceAlong(*each), 0);
   forEachRelated(program, piecesIn(loop),
                  [&](const Dependence &dependence, const Placed &source, const Placed &target) {
-                   const Condition pairs = dependentPairs(dependence, *source.piece, *target.piece) && sameRun;
+                   const Condition pairs =
+                       dependentPairs(dependence, *source.piece, *target.piece) && sameRun;
                    if (Equations(pairs).allows({}))
                      visit(dependence, source, target, Set(pairs));
-return true;
+                   return true;
                  });
 }
 

@@ -28,7 +28,8 @@ int divisionsIn(const Poly &poly) {
   int count = 0;
   for (const auto &[monomial, coefficient] : poly.terms())
     for (const AtomPtr &atom : monomial) {
-      const bool divides = atom->kind == Atom::Quotient || atom->kind == Atom::Remainder || atom->kind == Atom::FloorQuotient;
+      const bool divides = atom->kind == Atom::Quotient || atom->kind == Atom::Remainder ||
+                           atom->kind == Atom::FloorQuotient;
       count += divides && !isInvariant(atom->variables) ? 1 : 0;
       for (const Poly &operand : atom->operands)
         count += divisionsIn(operand);
@@ -46,7 +47,9 @@ void requireFewDivisions(const Region &region) {
       return poly;
     });
     if (count > most)
-      throw Refusal("more than two bounds and tests round this statement divide a counter, which is too intricate to analyse", statement.where);
+      throw Refusal("more than two bounds and tests round this statement divide a counter, which "
+                    "is too intricate to analyse",
+                    statement.where);
   }
 }
 

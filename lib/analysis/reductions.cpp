@@ -60,7 +60,8 @@ std::optional<Reduction> exactReductionOf(const Statement &statement) {
   if (!statement.target.type.isInteger())
     return {};
   auto reduction = shapeOfReduction(statement);
-  if (!reduction || reduction->term->type != statement.target.type || readsArray(reduction->term, statement.target.array))
+  if (!reduction || reduction->term->type != statement.target.type ||
+      readsArray(reduction->term, statement.target.array))
     return {};
   return reduction;
 }

@@ -26,12 +26,13 @@ bool touches(const Piece &piece, const std::string &array) {
 /// each private counter that still varies inside it.
 class TemporaryPlacer {
 public:
-  TemporaryPlacer(const Program &program, const std::string &array, std::vector<Placed> users, Node &root)
+  TemporaryPlacer(const Program &program, const std::string &array, std::vector<Placed> users,
+                  Node &root)
       : array_(*program.region.findArray(array)), counters_(program.privateLoops.at(array)),
         users_(std::move(users)), home_(&root) {}
 
   void run(const std::string &suffix) {
-findHome();
+    findHome();
     // Members of a struct may differ in type, so each gets a buffer.
     std::map<std::string, Type> fields;
     std::vector<Use> uses;
@@ -52,9 +53,12 @@ findHome();
     for (const auto &[field, type] : fields) {
       buffers[field] = bufferOf(array_.name + field + suffix, type, axes);
       // Compilers cannot tell that stores under different tests cover all cases.
-      const auto differs = [&](const Use &use) { return axes.empty() && use.domain.str() != uses[0].domain.str(); };
-      buffers[field].needsZeroing = !uses[0].isWrite || !uses[0].isCertain || std::ranges::any_of(uses, differs);
-home_->buffers.push_back(buffers[field]);
+      const auto differs = [&](const Use &use) {
+        return axes.empty() && use.domain.str() != uses[0].domain.str();
+      };
+      buffers[field].needsZeroing =
+          !uses[0].isWrite || !uses[0].isCertain || std::ranges::any_of(uses, differs);
+      home_->buffers.push_back(buffers[field]);
     }
     forEachPiece(*home_, [&](Piece &piece) {
       if (std::ranges::count(users_, &piece, &Placed::piece) == 0)
@@ -164,9 +168,12 @@ private:
 };
 
 /// The users of a temporary, in groups that share no copy. Only a split makes more than one.
-std::vector<std::vector<Placed>> usersOf(const Program &program, const std::string &array, const Node &root) {
+std::vector<std::vector<Placed>> usersOf(const Program &program, const std::string &array,
+                                         const Node &root) {
   const auto share = [&](const Piece &a, const Piece &b) {
-    const auto isWhole = [&](const Piece &each) { return each.statement.name == program.region.statements[each.origin].name; };
+    const auto isWhole = [&](const Piece &each) {
+      return each.statement.name == program.region.statements[each.origin].name;
+    };
     if (isWhole(a) && isWhole(b))
       return true;
     Condition same = a.statement.scope.domain && primed(b.statement.scope.domain);
@@ -278,11 +285,11 @@ Access elementOf(const Buffer &buffer, const std::vector<Axis> &axes,
 
 Node withStorage(const Program &program, const Node &tree) {
   Node result = withPacks(program, tree);
-  for (const auto &entry : program.privateLoops)
-    {
+  for (const auto &entry : program.privateLoops) {
     const auto groups = usersOf(program, entry.first, result);
     for (size_t at = 0; at < groups.size(); ++at)
-      TemporaryPlacer(program, entry.first, groups[at], result).run(at == 0 ? "" : "#0" + std::to_string(at));
+      TemporaryPlacer(program, entry.first, groups[at], result)
+          .run(at == 0 ? "" : "#0" + std::to_string(at));
   }
   for (const Statement &statement : program.finals)
     result.body.push_back(treeOf({statement}, program.region).body[0]);

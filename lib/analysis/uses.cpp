@@ -101,7 +101,9 @@ unsigned errnoValuesOf(const Statement &statement) {
 
 int operationsIn(const Statement &statement) {
   int count = 0;
-  forEachNode(statement, [&](const ExprPtr &node) { count += node->operands.empty() || node->kind == Expr::Cast ? 0 : 1; });
+  forEachNode(statement, [&](const ExprPtr &node) {
+    count += node->operands.empty() || node->kind == Expr::Cast ? 0 : 1;
+  });
   return count;
 }
 

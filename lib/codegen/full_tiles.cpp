@@ -177,7 +177,8 @@ bool separatesTiles(const Node &loop, const Names &outer) {
   return !loop.isLanes() && hasLanes && areTilesKnown && !defers;
 }
 
-std::optional<FullTiles> fullTilesOf(const Node &loop, const Names &outer, const Set &known, bool slides) {
+std::optional<FullTiles> fullTilesOf(const Node &loop, const Names &outer, const Set &known,
+                                     bool slides) {
   Node full = loop;
   Separator separator(outer, known);
   separator.collect(full, {}, {}, slides);

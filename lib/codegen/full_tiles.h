@@ -19,8 +19,9 @@ struct FullTiles {
 /// Whether `loop` is the place to tell the full tiles in it from the others.
 bool separatesTiles(const Node &loop, const Names &outer);
 
-/// `outer` and `known` include the loop's own variable, unless it is the tile's lanes. With `slides`,
-/// the tile is one vector that starts at the loop's variable.
-std::optional<FullTiles> fullTilesOf(const Node &loop, const Names &outer, const Set &known, bool slides);
+/// `outer` and `known` include the loop's own variable, unless it is the tile's lanes. With
+/// `slides`, the tile is one vector that starts at the loop's variable.
+std::optional<FullTiles> fullTilesOf(const Node &loop, const Names &outer, const Set &known,
+                                     bool slides);
 
 } // namespace renest

@@ -72,7 +72,8 @@ void collectDivisors(const Poly &poly, Condition &positive) {
 
 /// Whether it is an int, or narrower, in every build.
 bool isNarrow(const Invariant &invariant) {
-  return invariant.type.kind == Type::Signed && invariant.type.bytes <= 4 && !invariant.isRetypable && !invariant.hint;
+  return invariant.type.kind == Type::Signed && invariant.type.bytes <= 4 &&
+         !invariant.isRetypable && !invariant.hint;
 }
 
 class GuardBuilder {
@@ -189,7 +190,8 @@ private:
         continue;
       const Poly first = Poly::variable(*names.begin());
       const Poly second = Poly::variable(*names.rbegin());
-      for (const Condition &plain : {below(first, second), below(second, first), atMost(first, second), atMost(second, first)})
+      for (const Condition &plain : {below(first, second), below(second, first),
+                                     atMost(first, second), atMost(second, first)})
         if (plain.str() == test.str()) {
           guard_.head.push_back(printer_.indices.print(test).text);
           tested = tested & test;
@@ -220,7 +222,7 @@ private:
     const bool isPointer = !invariant.pointerTypeText.empty();
     const Type &type = invariant.type;
     const bool isInt = isNarrow(invariant);
-if (isInt && !isPointer)
+    if (isInt && !isPointer)
       printer_.indices.narrow.insert(invariant.name);
     if (!invariant.isLoaded && (!isIndex || isInt))
       return;
@@ -297,7 +299,8 @@ Lines bailIfAny(const std::vector<std::string> &failures, const std::string &bai
       text += used + failure.size() > longestLine ? "\n|| " : " || ";
     text += failure;
   }
-  if (failures.size() == 1 && text.starts_with('(') && text.find_first_of("()", 1) == text.size() - 1)
+  if (failures.size() == 1 && text.starts_with('(') &&
+      text.find_first_of("()", 1) == text.size() - 1)
     text = text.substr(1, text.size() - 2);
   return text.empty() ? Lines{} : Lines{branch(text, {statement(bail)})};
 }

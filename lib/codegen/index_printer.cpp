@@ -159,7 +159,9 @@ bool IndexPrinter::fitsInt(const Poly &poly) const {
   int positive = 0;
   int negative = 0;
   for (const auto &[monomial, coefficient] : poly.terms()) {
-    if (!monomial.empty() && (monomial.size() > 1 || std::abs(coefficient) > 1 || (monomial[0]->key != lanesName && !nonNegative.contains(monomial[0]->key))))
+    if (!monomial.empty() &&
+        (monomial.size() > 1 || std::abs(coefficient) > 1 ||
+         (monomial[0]->key != lanesName && !nonNegative.contains(monomial[0]->key))))
       return false;
     ++(coefficient > 0 ? positive : negative);
   }
@@ -248,7 +250,8 @@ Poly withExtremeOutermost(const Poly &poly) {
 
 AtomPtr extremeOf(const Poly &poly) {
   const auto first = poly.terms().begin();
-  return poly.terms().size() == 1 && first->second == 1 && isExtreme(first->first) ? first->first[0] : nullptr;
+  return poly.terms().size() == 1 && first->second == 1 && isExtreme(first->first) ? first->first[0]
+                                                                                   : nullptr;
 }
 
 } // namespace renest

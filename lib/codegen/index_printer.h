@@ -22,7 +22,6 @@ public:
 
   Text print(const Poly &poly) const;
   Text print(const Condition &condition) const;
-  
 
   /// Invariants that are only as wide as `int`, and those that cannot be negative.
   Names narrow;

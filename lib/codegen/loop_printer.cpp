@@ -28,7 +28,9 @@ void ascend(Node &node) {
 
 bool divides(const Poly &part, const Poly &whole, int64_t mostLanes) {
   for (int64_t lanes = 1; lanes <= mostLanes; lanes *= 2)
-    if (whole.substitute({{lanesName, lanes}}).constantTerm() % part.substitute({{lanesName, lanes}}).constantTerm() != 0)
+    if (whole.substitute({{lanesName, lanes}}).constantTerm() %
+            part.substitute({{lanesName, lanes}}).constantTerm() !=
+        0)
       return false;
   return true;
 }
@@ -54,7 +56,8 @@ ExprPtr repeatedIn(const ExprPtr &value) {
   for (const ExprPtr &compared : value->operands[0]->operands)
     if (!compared->operands.empty() && compared->kind != Expr::Cast &&
         (compared->type.isInteger() || compared->type.kind == Type::Float) &&
-        (compared->str() == value->operands[1]->str() || compared->str() == value->operands[2]->str()))
+        (compared->str() == value->operands[1]->str() ||
+         compared->str() == value->operands[2]->str()))
       return compared;
   return nullptr;
 }
@@ -146,22 +149,29 @@ Poly LoopPrinter::named(const Poly &poly, const std::string &wanted) {
   const std::string key = "$" + whole.str();
   Names counters = whole.variables();
   std::erase_if(counters, [](const std::string &name) { return isInvariant({name}); });
-  const auto shelf = std::ranges::find_if(shelves_, [&](const Shelf &each) { return std::ranges::includes(each.outer, counters); });
+  const auto shelf = std::ranges::find_if(
+      shelves_, [&](const Shelf &each) { return std::ranges::includes(each.outer, counters); });
   if (shelf == shelves_.end())
     return poly;
   if (!names_.find(key)) {
-    const std::string value = indices_.print(extreme->with({named(extreme->operands[0], wanted), named(extreme->operands[1], wanted)})).text;
+    const std::string value = indices_
+                                  .print(extreme->with({named(extreme->operands[0], wanted),
+                                                        named(extreme->operands[1], wanted)}))
+                                  .text;
     const std::string name = names_.declareAt(shelf->depth, key, wanted);
-    shelf->declarations.push_back(declaration(name, "const " + names_.word("offset") + " " + name + " = " + value));
+    shelf->declarations.push_back(
+        declaration(name, "const " + names_.word("offset") + " " + name + " = " + value));
   }
   return Poly::variable(key);
 }
 
-Poly LoopPrinter::remainderStart(const std::string &variable, const Bounds &bounds, const Poly &group) {
+Poly LoopPrinter::remainderStart(const std::string &variable, const Bounds &bounds,
+                                 const Poly &group) {
   // Carrying the counter over instead makes gcc warn, wrongly, when nothing is left.
   const int sign = variable.ends_with(mirrored) ? -1 : 1;
   const Poly first = sign * named(sign * bounds.lower, variable + "_first");
-  const Poly end = sign > 0 ? named(bounds.upper + 1, variable + "_end") : 1 - named(-bounds.upper, variable + "_end");
+  const Poly end = sign > 0 ? named(bounds.upper + 1, variable + "_end")
+                            : 1 - named(-bounds.upper, variable + "_end");
   return end - Poly::remainder(end - first, group);
 }
 
@@ -271,11 +281,12 @@ Lines LoopPrinter::bounded(const Node &node, const Bounds &bounds, const Context
     inside.tileSizes[node.name] = node.size;
     // Tiles that start where a larger one does, and divide it, end inside it.
     const auto outerSize = context.tileSizes.find(bounds.lower.asVariable().value_or(""));
-    if (outerSize != context.tileSizes.end() && divides(node.size, outerSize->second, width_.mostLanes()) &&
-        context.known.implies(below(bounds.upper, bounds.lower + outerSize->second))) {
+    if (outerSize != context.tileSizes.end() &&
+        divides(node.size, outerSize->second, width_.mostLanes()) &&
+        inside.known.implies(below(value, bounds.lower + outerSize->second))) {
       inside.known = inside.known & atMost(value + node.size, bounds.lower + outerSize->second);
       if (node.size == outerSize->second && node.share == Node::Serial && !node.isCoalesced &&
-          !separatesTiles(node, context.outer) && context.known.implies(atMost(bounds.lower, bounds.upper)))
+          !separatesTiles(node, context.outer) && context.known.implies(bounds.isNotEmpty()))
         return body(retiled(node, outerSize->first), context);
     }
   }
@@ -285,16 +296,19 @@ Lines LoopPrinter::bounded(const Node &node, const Bounds &bounds, const Context
     return coalesced(node, bounds, inside);
   if (node.kind == Node::Vector && node.isRegisterTile() && node.size == Poly::variable(lanesName))
     return singleVector(node, bounds, context, inside);
-  const bool isEdgeCopy = context.tiles == Tiles::Partial && node.body[0].piece.origin == Piece::copied;
-  if (node.kind == Node::Vector ? !isEdgeCopy : context.tiles == Tiles::Undecided && separatesTiles(node, context.outer))
+  const bool isEdgeCopy =
+      context.tiles == Tiles::Partial && node.body[0].piece.origin == Piece::copied;
+  if (node.kind == Node::Vector
+          ? !isEdgeCopy
+          : context.tiles == Tiles::Undecided && separatesTiles(node, context.outer))
     if (const auto full = fullTilesOf(node, inside.outer, inside.known, node.kind == Node::Vector))
       return separated(node, bounds, *full, context, inside);
-const auto print = [&](const Node &each) {
+  const auto print = [&](const Node &each) {
     return plain(each, bounds, [&] { return body(each, inside); });
   };
   if (context.tiles != Tiles::Full)
     return print(node);
-  return withRegisters(node, atMost(bounds.lower, bounds.upper), context, inside, print);
+  return withRegisters(node, bounds.isNotEmpty(), context, inside, print);
 }
 
 Lines LoopPrinter::withRegisters(Node node, const Condition &runs, const Context &outside,
@@ -317,24 +331,29 @@ Lines LoopPrinter::withRegisters(Node node, const Condition &runs, const Context
   append(lines, print(node));
   append(lines, body(promotion.after, around));
   initializeWhereFirstSet(lines);
-  return guarded(indices_, Set(runs).given(outside.known).condition(), std::move(lines));
+  return guarded(indices_,
+                 outside.known.implies(runs) ? Condition{}
+                                             : Set(runs).given(outside.known).condition(),
+                 std::move(lines));
 }
 
 Line LoopPrinter::forLine(const Header &header) {
   const std::string name = names_.find(header.variable).value_or("");
   const bool isMirrored = header.variable.ends_with(mirrored);
   const int sign = isMirrored ? -1 : 1;
-  const Poly limit = named(isMirrored ? -header.last : header.last + 1, header.variable + "_end") - sign * header.margin;
+  const Poly limit = named(isMirrored ? -header.last : header.last + 1, header.variable + "_end") -
+                     sign * header.margin;
   std::string text;
   if (header.first)
     text = name + " = " + indices_.print(*header.first * sign).text;
   if (header.first && text.find('?') != text.rfind('?'))
-    text = name + " = " + indices_.print(named(*header.first * sign, header.variable + "_first")).text;
+    text =
+        name + " = " + indices_.print(named(*header.first * sign, header.variable + "_first")).text;
   if (header.margin != 0 && !isMirrored)
     text += "; " + name + " <= " + indices_.print(limit - 1).at(Text::Sum);
   else
     text += "; " + name + (isMirrored ? " >= " : " < ") + indices_.print(limit).at(Text::Sum);
-if (!header.also.isTrue())
+  if (!header.also.isTrue())
     text += " && " + indices_.print(header.also).at(Text::And);
   text += "; ";
   if (header.step == 1)

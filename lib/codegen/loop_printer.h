@@ -67,7 +67,8 @@ private:
   // In separation.cpp: loops whose full tiles have code of their own.
   Lines separated(const Node &node, const Bounds &bounds, const FullTiles &full,
                   const Context &outside, const Context &inside);
-  Lines singleVector(const Node &node, const Bounds &bounds, const Context &outside, const Context &inside);
+  Lines singleVector(const Node &node, const Bounds &bounds, const Context &outside,
+                     const Context &inside);
   Lines fullLanes(const Node &node, const Context &context);
   Lines transposed(const Node &node);
 

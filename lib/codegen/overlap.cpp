@@ -208,8 +208,8 @@ void Footprints::measure(Entry &entry, const std::vector<Use> &uses, const Set &
   const Array &array = *entry.array;
   const bool isTested = mayOverlapAnother(entry);
   const bool hasRows = array.layout != Array::Dense;
-  
-for (size_t dimension = 0; dimension < uses[0].access.subscripts.size(); ++dimension) {
+
+  for (size_t dimension = 0; dimension < uses[0].access.subscripts.size(); ++dimension) {
     const bool isNeeded = isTested && (dimension == 0 || hasRows);
     std::vector<Evaluated> subscripts = subscriptsOf(uses, dimension);
     std::optional<Extent> extent;
@@ -235,7 +235,9 @@ for (size_t dimension = 0; dimension < uses[0].access.subscripts.size(); ++dimen
       throw Refusal("the rows of " + ticked(identifierOf(array.name)) + " cannot be told apart",
                     uses[0].access.where);
     if ((known & spans->valid & spans->distinct).isEmpty())
-      throw Refusal("a subscript of " + ticked(identifierOf(array.name)) + " runs past the end of its row, into the next", uses[0].access.where);
+      throw Refusal("a subscript of " + ticked(identifierOf(array.name)) +
+                        " runs past the end of its row, into the next",
+                    uses[0].access.where);
     assumptions_ = assumptions_ && spans->valid && spans->distinct;
   }
   if (!hasRows || !isTested || !entry.rows)
@@ -251,9 +253,10 @@ for (size_t dimension = 0; dimension < uses[0].access.subscripts.size(); ++dimen
       unread = unread - footprintOf({use.access.subscripts[0]}, use.domain);
   const Set dense = known - unread.keeping({});
   if (dense.isEmpty())
-    throw Refusal("some rows of " + ticked(identifierOf(array.name)) +
-                      " are skipped, or used only under a condition, so they cannot be tested for overlap",
-                  uses[0].access.where);
+    throw Refusal(
+        "some rows of " + ticked(identifierOf(array.name)) +
+            " are skipped, or used only under a condition, so they cannot be tested for overlap",
+        uses[0].access.where);
   assumptions_ = assumptions_ && dense.given(known).condition();
 }
 

@@ -8,8 +8,6 @@
 namespace renest {
 namespace {
 
-
-
 struct PlacedUse {
   Use use;
   Path loops;
@@ -43,8 +41,8 @@ public:
   std::optional<Path> lanesFor(const PlacedUse &store, bool isBuffer) const {
     const Access &access = store.use.access;
     if (!store.use.isWrite || !access.cell || !access.isReachedAnyway ||
-        local_.contains(access.array)  ||
-        access.type.kind == Type::Bool || access.type.kind == Type::Opaque)
+        local_.contains(access.array) || access.type.kind == Type::Bool ||
+        access.type.kind == Type::Opaque)
       return {};
     Names variables = access.variables();
     Path lanes;
@@ -134,9 +132,8 @@ Promotion promote(Node &loop, const Names &outer, const Set &known, const Region
     const Access &access = store.use.access;
     const Array *array = region.findArray(access.array);
     const bool isBuffer = array == nullptr || array->origin == Array::Temporary;
-    const auto lanes = replacements.contains(access.str())
-                           ? std::nullopt
-                           : promoter.lanesFor(store, isBuffer);
+    const auto lanes =
+        replacements.contains(access.str()) ? std::nullopt : promoter.lanesFor(store, isBuffer);
     if (!lanes)
       continue;
     Buffer buffer{access.array + access.field + (isBuffer ? "$held" : "$sum") + "#" +

@@ -5,6 +5,21 @@
 
 namespace renest {
 
+namespace {
+
+/// The least of the upper bounds that a conjunction puts on a variable.
+Poly lastAllowed(const Condition &tests, const std::string &variable) {
+  std::optional<Poly> least;
+  for (const Condition &test : tests.conjuncts())
+    if (const auto upper = upperBoundIn(test, variable))
+      least = least ? Poly::min(*least, *upper) : *upper;
+  if (!least)
+    throw std::logic_error("a run of full tiles has no end");
+  return *least;
+}
+
+} // namespace
+
 Lines LoopPrinter::separated(const Node &node, const Bounds &bounds, const FullTiles &full,
                              const Context &outside, const Context &inside) {
   const std::string &variable = node.name;
@@ -26,7 +41,7 @@ Lines LoopPrinter::separated(const Node &node, const Bounds &bounds, const FullT
   };
   const auto slowBody = [&] { return body(node, slow); };
   const Condition isFull = full.where.given(inside.known).condition();
-  const Condition runs = atMost(bounds.lower, bounds.upper);
+  const Condition runs = bounds.isNotEmpty();
   const auto wholeFast = [&](const Node &each) {
     return plain(each, bounds, [&] { return fastBody(each); });
   };
@@ -46,27 +61,28 @@ Lines LoopPrinter::separated(const Node &node, const Bounds &bounds, const FullT
     });
 
   // What ends a run of full tiles, and what else must hold for one to start.
-  std::vector<Poly> uppers = {bounds.upper};
+  Condition ends;
   Condition starts;
   Condition goesOn;
   for (const Condition &test : isFull.conjuncts())
     if (const auto upper = upperBoundIn(test, variable);
         upper && test.kind == Condition::AtLeastZero && !upper->mentions(variable))
-      uppers.push_back(*upper);
+      ends = ends && test;
     else if (const auto lower = lowerBoundIn(test, variable);
              !test.mentionsAny({variable}) ||
              (lower && test.kind == Condition::AtLeastZero && !lower->mentions(variable)))
       starts = starts && test;
     else
       goesOn = goesOn && test;
-  Poly last = uppers.back();
-  for (const Poly &upper : uppers)
-    last = simplified(Poly::min(last, upper), outside.known);
-// Usually, all that limits a vector is that its last lane be in range.
-  Poly margin;
-  if (isVector && inside.known.implies(equal(last, bounds.upper - fastStep + 1))) {
-    last = bounds.upper;
-    margin = fastStep - 1;
+  // Usually, all that limits a vector is that its last lane be in range.
+  const Poly value = Poly::variable(variable);
+  const Set lastLaneFits = inside.known & bounds.contain(value + fastStep - 1);
+  const Poly margin = isVector && lastLaneFits.implies(ends) ? fastStep - 1 : 0;
+  Poly last = bounds.upper;
+  if (margin == 0 && !ends.isTrue()) {
+    last = lastAllowed(ends, variable);
+    if (!(outside.known & ends).implies(Bounds{value, bounds.upper}.contain(value)))
+      last = Poly::min(last, bounds.upper);
   }
   if (node.share != Node::Serial)
     return plain(node, bounds, slowBody);
@@ -78,7 +94,7 @@ Lines LoopPrinter::separated(const Node &node, const Bounds &bounds, const FullT
       Line line = forLine({variable, first, last, fastStep, goesOn, margin});
       line.body = fastBody(each);
       return Lines{std::move(line)};
-});
+    });
   };
   const int sign = variable.ends_with(mirrored) ? -1 : 1;
   if (!starts.isTrue() || !goesOn.isTrue() || (isVector && margin == 0)) {
@@ -90,18 +106,22 @@ Lines LoopPrinter::separated(const Node &node, const Bounds &bounds, const FullT
     lines.push_back(std::move(line));
     return lines;
   }
-  appendScoped(lines, fastRun(atMost(bounds.lower, last - margin), bounds.lower));
-  const Poly resumed = isVector ? remainderStart(variable, bounds, fastStep) : simplified(Poly::max(bounds.lower, last + 1), outside.known);
+  appendScoped(lines, fastRun(Bounds{bounds.lower, last - margin}.isNotEmpty(), bounds.lower));
+  const Poly resumed =
+      isVector ? remainderStart(variable, bounds, fastStep) : Poly::max(bounds.lower, last + 1);
   Line rest = forLine({variable, resumed, bounds.upper});
-rest.body = slowBody();
+  rest.body = slowBody();
   lines.push_back(std::move(rest));
   return lines;
 }
 
 /// A tile of one vector is full, or else runs as scalars.
-Lines LoopPrinter::singleVector(const Node &node, const Bounds &bounds, const Context &outside, const Context &inside) {
+Lines LoopPrinter::singleVector(const Node &node, const Bounds &bounds, const Context &outside,
+                                const Context &inside) {
   Lines scalars = plain(node, bounds, [&] { return body(node, inside); });
-  const auto full = outside.tiles == Tiles::Partial ? std::nullopt : fullTilesOf(node, outside.outer, outside.known, false);
+  const auto full = outside.tiles == Tiles::Partial
+                        ? std::nullopt
+                        : fullTilesOf(node, outside.outer, outside.known, false);
   if (!full)
     return scalars;
   Context fast = outside;
@@ -136,7 +156,6 @@ Lines LoopPrinter::fullLanes(const Node &node, const Context &context) {
     return {};
   return {scalars_.unrolledLoop(name, indices_.print(count).text, most, std::move(lines))};
 }
-
 
 Lines LoopPrinter::transposed(const Node &node) {
   const Node &inner = node.body[0];

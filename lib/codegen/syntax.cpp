@@ -149,11 +149,12 @@ void dropUnusedDeclarations(Lines &lines) {
 void initializeWhereFirstSet(Lines &lines) {
   for (auto line = lines.begin(); line != lines.end();) {
     const std::string &name = line->name;
-    const auto use = std::find_if(line + 1, lines.end(), [&](const Line &later) { return mentions(later, name); });
+    const auto use = std::find_if(line + 1, lines.end(),
+                                  [&](const Line &later) { return mentions(later, name); });
     const size_t end = line->text.rfind(" " + name);
-    if (line->kind != Line::Declaration || name.empty() || use == lines.end() || use->kind != Line::Statement ||
-        line->text.find_first_of("[(,") != std::string::npos || !use->text.starts_with(name + " = ") ||
-        hasWord(use->text.substr(name.size()), name)) {
+    if (line->kind != Line::Declaration || name.empty() || use == lines.end() ||
+        use->kind != Line::Statement || line->text.find_first_of("[(,") != std::string::npos ||
+        !use->text.starts_with(name + " = ") || hasWord(use->text.substr(name.size()), name)) {
       ++line;
       continue;
     }

@@ -47,7 +47,7 @@ Lines LoopPrinter::unrolled(const Node &node, const Bounds &bounds, const Contex
   }
   const Poly variable = Poly::variable(node.name);
   names_.declare(node.name);
-const Bounds groups{bounds.lower, bounds.upper - (node.unroll - 1) * step};
+  const Bounds groups{bounds.lower, bounds.upper - (node.unroll - 1) * step};
   Line main = forLine({node.name, bounds.lower, groups.upper, node.unroll * step});
   for (int64_t copy = 0; copy < node.unroll; ++copy)
     append(main.body, copyAt(node, variable + copy * step,
@@ -55,8 +55,9 @@ const Bounds groups{bounds.lower, bounds.upper - (node.unroll - 1) * step};
   lines.push_back(std::move(main));
   if (trips == INT64_MAX || trips % node.unroll != 0) {
     const Poly count = Poly::max(Poly::quotient(bounds.upper - bounds.lower + step, step), 0);
-    const Poly resumed = step == 1 ? remainderStart(node.name, bounds, node.unroll)
-                                   : bounds.lower + (count - Poly::remainder(count, node.unroll)) * step;
+    const Poly resumed = step == 1
+                             ? remainderStart(node.name, bounds, node.unroll)
+                             : bounds.lower + (count - Poly::remainder(count, node.unroll)) * step;
     Line cleanup = forLine({node.name, resumed, bounds.upper, step});
     cleanup.body = body(node, outside.inside(node.name, Set(bounds.contain(variable))));
     lines.push_back(std::move(cleanup));

@@ -9,8 +9,8 @@
 namespace renest {
 namespace {
 
-constexpr std::array macros = {"RENEST_REVERSE", "RENEST_LOW", "RENEST_HIGH", "RENEST_SQRT",
-                               "RENEST_ANY", "RENEST_TRANSPOSE"};
+constexpr std::array macros = {"RENEST_REVERSE", "RENEST_LOW", "RENEST_HIGH",
+                               "RENEST_SQRT",    "RENEST_ANY", "RENEST_TRANSPOSE"};
 /// x86 shuffles are cheap within 16 bytes, and between whole groups of 16.
 constexpr int groupBytes = 16;
 
@@ -136,7 +136,7 @@ Lines VectorWidth::prologue() {
                    directive("#endif")});
   if (names_.hasWord("RENEST_TRANSPOSE"))
     lines.push_back(transposeDefinition());
-const std::map<std::string, Type> types = names_.vectorTypes();
+  const std::map<std::string, Type> types = names_.vectorTypes();
   for (const auto &[name, type] : types) {
     const std::string bytes = std::to_string(type.bytes);
     const std::string size = names_.word("lanes") + " * " + bytes;

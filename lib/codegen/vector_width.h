@@ -19,7 +19,7 @@ public:
   std::string reverse() { return names_.word("RENEST_REVERSE"); }
   /// `(type, row, to, from)` copies a square of vectors, each an lvalue in terms of `row`.
   std::string transpose();
-std::string squareRoot() { return names_.word("RENEST_SQRT"); }
+  std::string squareRoot() { return names_.word("RENEST_SQRT"); }
   /// Whether any lane of a mask is set.
   std::string any() { return names_.word("RENEST_ANY"); }
 

@@ -33,7 +33,7 @@ public:
     Vocabulary &owner_;
   };
 
-/// Picks the C name of one of the model's variables or arrays, for the current scope.
+  /// Picks the C name of one of the model's variables or arrays, for the current scope.
   std::string declare(const std::string &key);
   /// A new local, and a key for it that is no model's name.
   std::string fresh(const std::string &wanted, std::string *key = nullptr);

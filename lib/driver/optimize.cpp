@@ -68,7 +68,8 @@ bool addVersions(const Region &region, const OptimizeRequest &request, bool isSe
                  std::vector<Version> &versions, Outcome &outcome) {
   const PolySession session(invariantsOf(region));
   PolySession::allow(budget);
-  const auto recipe = request.recipe ? parseRecipe(*request.recipe) : plan(region, isSequence, request.options);
+  const auto recipe =
+      request.recipe ? parseRecipe(*request.recipe) : plan(region, isSequence, request.options);
   PolySession::allow(budget);
   if (request.explain && outcome.dependences.empty()) {
     Steps first = recipe ? recipe->versions[0] : Steps{};

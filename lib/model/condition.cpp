@@ -15,7 +15,9 @@ Condition comparison(Condition::Kind kind, const Poly &poly) {
 }
 
 Condition join(Condition::Kind kind, Condition a, const Condition &b) {
-  const auto decides = [&](const Condition &side) { return side.kind != kind && (side.isTrue() || side.isFalse()); };
+  const auto decides = [&](const Condition &side) {
+    return side.kind != kind && (side.isTrue() || side.isFalse());
+  };
   if (decides(a) || decides(b))
     return decides(a) ? a : b;
   Condition result{.kind = kind};

@@ -41,7 +41,8 @@ double operandCost(const Kernel &kernel, const Mapping &mapping, const Operand &
   if (stride == Stride::Unit)
     return times * load;
   const bool transposes = operand.isPackable && contiguousLoop(kernel, operand);
-  return (operand.isWritten ? 1.2 : 1) * times * (transposes ? transposedLoad : gatheredLane * lanesIn(kernel));
+  return (operand.isWritten ? 1.2 : 1) * times *
+         (transposes ? transposedLoad : gatheredLane * lanesIn(kernel));
 }
 
 double costOf(const Kernel &kernel, const Mapping &mapping) {
@@ -66,7 +67,8 @@ bool readsNeighbour(const Kernel &kernel, const std::string &loop) {
     for (const Operand &read : kernel.operands)
       for (const int64_t step : {-2, -1, 1, 2})
         if (written.isWritten && read.isRead && written.dependsOn(loop) &&
-            written.access.substitute({{loop, Poly::variable(loop) + step}}).str() == read.access.str())
+            written.access.substitute({{loop, Poly::variable(loop) + step}}).str() ==
+                read.access.str())
           return kernel.chains.contains(loop);
   return false;
 }
@@ -75,7 +77,8 @@ bool readsNeighbour(const Kernel &kernel, const std::string &loop) {
 bool gathersInVain(const Kernel &kernel, const std::string &lanes) {
   return (lanes == kernel.innermost() || kernel.chains.empty()) && !kernel.hasSquareRoot &&
          std::ranges::any_of(kernel.operands, [&](const Operand &each) {
-           return each.strideAlong(lanes) == Stride::Other && !(each.isPackable && contiguousLoop(kernel, each));
+           return each.strideAlong(lanes) == Stride::Other &&
+                  !(each.isPackable && contiguousLoop(kernel, each));
          });
 }
 

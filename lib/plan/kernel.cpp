@@ -143,10 +143,10 @@ Stride Operand::strideAlong(const std::string &loop) const {
 
 bool Operand::movesAlike(const std::string &a, const std::string &b) const {
   return dependsOn(a) && std::ranges::all_of(access.subscripts, [&](const Poly &subscript) {
-    const auto first = unclamped(subscript).slope(a);
-    const auto second = unclamped(subscript).slope(b);
-    return first && second && (*first == *second || *first == -*second);
-  });
+           const auto first = unclamped(subscript).slope(a);
+           const auto second = unclamped(subscript).slope(b);
+           return first && second && (*first == *second || *first == -*second);
+         });
 }
 
 Kernel::Kernel(const Draft &draft, const std::string &piece) : name(piece) {
@@ -179,7 +179,8 @@ Kernel::Kernel(const Draft &draft, const std::string &piece) : name(piece) {
   addChains(*this, program, *placed.loops.back());
   // In C, what is only copied could be a struct in another build, and vectors would not compile.
   for (const Operand &operand : operands)
-    if (const Array *array = program.region.findArray(operand.access.array); array->isRetypable && !program.region.dialect.isCxx)
+    if (const Array *array = program.region.findArray(operand.access.array);
+        array->isRetypable && !program.region.dialect.isCxx)
       hasOpaqueValues |= !hasArithmetic;
 }
 

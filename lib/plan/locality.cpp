@@ -18,7 +18,8 @@ std::optional<std::string> rowLoopOf(const Kernel &kernel, const std::string &ar
   for (const Operand &operand : kernel.operands)
     if (operand.access.array == array && kernel.loops.size() == 2)
       for (const size_t row : {0, 1})
-        if (operand.strideAlong(kernel.loops[row]) == Stride::Other && operand.strideAlong(kernel.loops[1 - row]) == Stride::Unit)
+        if (operand.strideAlong(kernel.loops[row]) == Stride::Other &&
+            operand.strideAlong(kernel.loops[1 - row]) == Stride::Unit)
           return kernel.loops[row];
   return {};
 }
@@ -32,15 +33,19 @@ bool blockForCache(Draft &draft, const Kernel &kernel, const Machine &machine) {
   const std::string &outer = kernel.loops[depth - 3];
   const std::string &middle = kernel.loops[depth - 2];
   const auto isReread = [&](const Operand &each) {
-    return !each.dependsOn(outer) && each.dependsOn(middle) && each.strideAlong(kernel.innermost()) == Stride::Unit;
+    return !each.dependsOn(outer) && each.dependsOn(middle) &&
+           each.strideAlong(kernel.innermost()) == Stride::Unit;
   };
   if (!kernel.reductions.contains(middle) || kernel.chains.contains(kernel.innermost()) ||
       std::ranges::none_of(kernel.operands, isReread))
     return false;
   constexpr int64_t typicalRow = 1024;
   return draft.attempt([&](Draft &trial) {
-    trial.add("strip_mine", {kernel.name}, {sized(middle, std::max<int64_t>(machine.l2Bytes / 4 / (typicalRow * kernel.elementBytes), 8))});
-    trial.add("interchange", {kernel.name}, {{trial.loopAround(kernel.name, middle)->tile}, {outer}});
+    trial.add("strip_mine", {kernel.name},
+              {sized(middle, std::max<int64_t>(
+                                 machine.l2Bytes / 4 / (typicalRow * kernel.elementBytes), 8))});
+    trial.add("interchange", {kernel.name},
+              {{trial.loopAround(kernel.name, middle)->tile}, {outer}});
     trial.add("vectorize", {kernel.name}, {{kernel.innermost()}});
   });
 }
@@ -49,11 +54,18 @@ bool separateSums(Draft &draft, const Kernel &kernel) {
   const auto isSum = [](const Operand &each) { return each.isRead && each.isWritten; };
   for (const std::string &piece : kernel.pieces) {
     const std::string target = draft.find(piece).piece->statement.target.str();
-    const auto own = std::ranges::find(kernel.operands, target, [](const Operand &each) { return each.access.str(); });
+    const auto own = std::ranges::find(kernel.operands, target,
+                                       [](const Operand &each) { return each.access.str(); });
     const std::string &inner = kernel.innermost();
-    if (own == kernel.operands.end() || !isSum(*own) || own->isTemporary || !own->dependsOn(inner) ||
-        std::ranges::none_of(kernel.loops, [&](const std::string &loop) { return kernel.reductions.contains(loop) && !own->dependsOn(loop); }) ||
-        std::ranges::none_of(kernel.operands, [&](const Operand &each) { return isSum(each) && !each.dependsOn(inner); }))
+    if (own == kernel.operands.end() || !isSum(*own) || own->isTemporary ||
+        !own->dependsOn(inner) ||
+        std::ranges::none_of(kernel.loops,
+                             [&](const std::string &loop) {
+                               return kernel.reductions.contains(loop) && !own->dependsOn(loop);
+                             }) ||
+        std::ranges::none_of(kernel.operands, [&](const Operand &each) {
+          return isSum(each) && !each.dependsOn(inner);
+        }))
       continue;
     // Two sweeps of one matrix keep their rows together; deeper nests have tiles of their own.
     const std::string &loop = kernel.loops.size() == 2 ? inner : kernel.loops[0];
@@ -74,7 +86,8 @@ bool fusePasses(Draft &draft) {
     if (!firstRows || !secondRows)
       continue;
     return draft.attempt([&](Draft &trial) {
-      for (const auto &[kernel, rows] : {std::pair(&first, *firstRows), std::pair(&second, *secondRows)})
+      for (const auto &[kernel, rows] :
+           {std::pair(&first, *firstRows), std::pair(&second, *secondRows)})
         if (rows == kernel->innermost())
           trial.add("interchange", {kernel->name}, {{rows}, {kernel->loops[0]}});
       trial.add("fuse", {first.name}, {{*firstRows}, {*secondRows}});

@@ -17,7 +17,8 @@ bool isHoistedFactor(const Region &region, const Statement &definition) {
   return std::ranges::any_of(region.statements, [&](const Statement &user) {
     const std::vector<Use> uses = usesOf(user);
     const auto reads = [&](const std::string &text) {
-      return std::ranges::any_of(uses, [&](const Use &use) { return !use.isWrite && use.access.str() == text; });
+      return std::ranges::any_of(
+          uses, [&](const Use &use) { return !use.isWrite && use.access.str() == text; });
     };
     return user.scope.loops.size() > definition.scope.loops.size() && !user.predicate &&
            reads(definition.target.str()) && reads(user.target.str()) &&
@@ -31,7 +32,8 @@ std::optional<Step> flatteningOf(const Region &region) {
   for (const Statement &statement : region.statements) {
     const std::vector<std::string> &loops = statement.scope.loops;
     for (size_t at = 1; at < loops.size(); ++at) {
-      const bool isShort = Set(affinePart(statement.scope.domain)).implies(below(Poly::variable(loops[at]), shortLoop));
+      const bool isShort = Set(affinePart(statement.scope.domain))
+                               .implies(below(Poly::variable(loops[at]), shortLoop));
       if ((isShort || loops.size() - at > 2) && flattened(region, loops[at - 1], loops[at]))
         return Step{"flatten", {{loops[at - 1]}, {loops[at]}}};
     }
@@ -85,7 +87,8 @@ std::optional<LikelyStep> likelyStepOf(const Region &region) {
         continue;
       const Poly &subscript = use.access.subscripts.back();
       const auto [step, hasConstant] = stepIn(subscript, statement);
-      if (step && !hasConstant && !sizes.contains(*step) && subscript.mentions(statement.scope.loops.back()))
+      if (step && !hasConstant && !sizes.contains(*step) &&
+          subscript.mentions(statement.scope.loops.back()))
         fields[*step].insert(subscript.constantTerm());
     }
   }
@@ -105,9 +108,13 @@ std::optional<std::string> scratchArrayOf(const Region &region) {
     const Access &target = statement.target;
     const std::vector<std::string> &loops = statement.scope.loops;
     const std::vector<Use> uses = usesOf(statement);
-    const auto accumulates = [&](const Use &use) { return !use.isWrite && use.access.str() == target.str(); };
-    if (loops.size() >= 2 && target.subscripts.size() == 1 && target.subscripts[0].asVariable() == loops.back() &&
-        region.findArray(target.array)->origin != Array::Temporary && std::ranges::none_of(uses, accumulates))
+    const auto accumulates = [&](const Use &use) {
+      return !use.isWrite && use.access.str() == target.str();
+    };
+    if (loops.size() >= 2 && target.subscripts.size() == 1 &&
+        target.subscripts[0].asVariable() == loops.back() &&
+        region.findArray(target.array)->origin != Array::Temporary &&
+        std::ranges::none_of(uses, accumulates))
       return target.array;
   }
   return {};

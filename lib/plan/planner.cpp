@@ -94,23 +94,29 @@ private:
     if (mayReorderAll && tileTime(draft_, kernel, machine))
       return before / 2;
     std::vector<Mapping> mappings = mappingsOf(kernel);
-    if (getenv("RENEST_TRACE")) for (auto &m : mappings) fprintf(stderr, "%s lanes %s rows %s cost %.3f base %.3f\n", kernel.name.c_str(), m.lanes.c_str(), m.rows.c_str(), m.cost, before); // TRACE
+    if (getenv("RENEST_TRACE"))
+      for (auto &m : mappings)
+        fprintf(stderr, "%s lanes %s rows %s cost %.3f base %.3f\n", kernel.name.c_str(),
+                m.lanes.c_str(), m.rows.c_str(), m.cost, before); // TRACE
     mappings.resize(std::min(mappings.size(), mostMappings));
     for (const Mapping &mapping : mappings) {
-      const bool isFree = vectorizesAll_ && mapping.lanes == kernel.innermost() && mapping.cost < before * 1.1;
+      const bool isFree =
+          vectorizesAll_ && mapping.lanes == kernel.innermost() && mapping.cost < before * 1.1;
       if (!options_.ignoreCost && !isFree && mapping.cost * leastGain > before)
         continue;
       if (jamRows(draft_, kernel, mapping))
         return before / 2;
       if (!mapping.rows.empty() && tileForRegisters(draft_, kernel, mapping, machine))
         return mapping.cost;
-      if (mapping.rows.empty() && ((kernel.hasConditionalStore && blockForCache(draft_, kernel, machine)) || runSideBySide(draft_, kernel, mapping, machine)))
+      if (mapping.rows.empty() &&
+          ((kernel.hasConditionalStore && blockForCache(draft_, kernel, machine)) ||
+           runSideBySide(draft_, kernel, mapping, machine)))
         return mapping.cost;
     }
     return overlapRecurrences(draft_, kernel) ? std::optional(before / 2) : std::nullopt;
   }
 
-Draft draft_;
+  Draft draft_;
   const PlanOptions &options_;
   Names done_;
   double hottest_ = 0;
@@ -121,10 +127,14 @@ Draft draft_;
 /// Compilers do as well with a single loop, unless it has tests, roots or interleaved fields.
 bool isPlainLoop(const Region &region) {
   return std::ranges::all_of(region.statements, [](const Statement &statement) {
-    bool isPlain = statement.scope.loops.size() <= 1 && statement.scope.domain.conjuncts().size() <= 2;
+    bool isPlain =
+        statement.scope.loops.size() <= 1 && statement.scope.domain.conjuncts().size() <= 2;
     forEachNode(statement, [&](const ExprPtr &node) {
-      const auto isClamped = [](const Poly &each) { return each.str().find('(') != std::string::npos; };
-      isPlain &= node->kind != Expr::Test && !node->text.starts_with("__builtin_sqrt") && std::ranges::none_of(node->access.subscripts, isClamped);
+      const auto isClamped = [](const Poly &each) {
+        return each.str().find('(') != std::string::npos;
+      };
+      isPlain &= node->kind != Expr::Test && !node->text.starts_with("__builtin_sqrt") &&
+                 std::ranges::none_of(node->access.subscripts, isClamped);
     });
     return isPlain && (!statement.predicate || statement.target.subscripts.empty());
   });
@@ -147,7 +157,8 @@ public:
       Steps expanded = first;
       expanded.push_back({"expand", {{*scratch}}});
       try {
-        if (auto other = planAfter(expanded, false); other && (!best || other->cost * leastGain < best->cost))
+        if (auto other = planAfter(expanded, false);
+            other && (!best || other->cost * leastGain < best->cost))
           best = std::move(other);
       } catch (const UserError &) { // NOLINT(bugprone-empty-catch): it is no scratch array
       }
@@ -181,7 +192,7 @@ std::optional<Recipe> plan(const Region &region, bool isSequence, const PlanOpti
   const Steps first = normalizingSteps(region);
   Recipe recipe;
   if (step)
- for (const int64_t value : step->values) {
+    for (const int64_t value : step->values) {
       Steps special = first;
       special.insert(special.begin(), {"specialize", {sized(step->name, value)}});
       // A constant stride between fields is all that compilers lack.

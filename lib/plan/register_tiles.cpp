@@ -60,7 +60,7 @@ public:
     draft.add("jam", {kernel_.name}, {{rows_}});
   }
 
-void solve(Draft &draft) const {
+  void solve(Draft &draft) const {
     constexpr int64_t solveTiles = 8;
     const bool rowsAreOuter = kernel_.depthOf(rows_) < kernel_.depthOf(lanes_);
     if (draft.loopAround(kernel_.name, lanes_)->tile.empty()) {
@@ -69,7 +69,10 @@ void solve(Draft &draft) const {
                 {sized(rows_, solveTiles * tileRows_), sized(lanes_, vectors(2))});
     }
     if (top_ == sequential_[0])
-      draft.add("interchange", {kernel_.name}, {{draft.loopAround(kernel_.name, rows_)->tile}, {draft.loopAround(kernel_.name, lanes_)->tile}, {top_}});
+      draft.add("interchange", {kernel_.name},
+                {{draft.loopAround(kernel_.name, rows_)->tile},
+                 {draft.loopAround(kernel_.name, lanes_)->tile},
+                 {top_}});
     const std::string piece = cutAtTiles(draft, kernel_, {lanes_, rows_});
     draft.add("distribute", withStarts(draft, piece), {{top_}});
     reduce(draft, piece);
@@ -205,7 +208,9 @@ bool tileForRegisters(Draft &draft, const Kernel &kernel, const Mapping &mapping
                       const Machine &machine) {
   const RegisterTiler tiler(kernel, mapping, machine);
   const bool isFresh = draft.loopAround(kernel.name, mapping.lanes)->tile.empty();
-  const auto isExpanded = [](const Operand &each) { return each.isTemporary && each.isWritten && !each.access.subscripts.empty(); };
+  const auto isExpanded = [](const Operand &each) {
+    return each.isTemporary && each.isWritten && !each.access.subscripts.empty();
+  };
   if (std::ranges::any_of(kernel.operands, isExpanded))
     return draft.attempt([&](Draft &trial) { tiler.inPlace(trial); });
   const bool solves = isSolve(draft, kernel, {mapping.lanes, mapping.rows});

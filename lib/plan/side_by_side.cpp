@@ -27,7 +27,7 @@ public:
           return loop != window && operand.movesAlike(loop, window);
         });
       };
-const auto isBlind = [&](const std::string &loop) {
+      const auto isBlind = [&](const std::string &loop) {
         return !operand.dependsOn(loop) && sharesRows(loop);
       };
       sweeps_ |= operand.strideAlong(lanes_) == Stride::Unit &&
@@ -38,7 +38,8 @@ const auto isBlind = [&](const std::string &loop) {
 
   bool run(Draft &draft) const {
     // Sums that an outer loop adds to are in memory anyway, and are best swept.
-    const bool isInsideSum = !sequential_.empty() && kernel_.depthOf(sequential_.back()) < kernel_.depthOf(lanes_);
+    const bool isInsideSum =
+        !sequential_.empty() && kernel_.depthOf(sequential_.back()) < kernel_.depthOf(lanes_);
     const auto attempt = [&](void (LanePlanner::*plan)(Draft &) const) {
       return draft.attempt([&](Draft &trial) { (this->*plan)(trial); });
     };
@@ -237,8 +238,8 @@ private:
   }
 
   void transposeSquares(Draft &draft) const {
-    
-std::vector<Argument> order;
+
+    std::vector<Argument> order;
     for (const std::string &loop : kernel_.loops)
       if (loop != lanes_ && loop != across_)
         order.push_back({loop});
@@ -249,13 +250,14 @@ std::vector<Argument> order;
     constexpr int64_t stripRows = 256;
     if (kernel_.elementBytes == 8 && kernel_.operations < 4) {
       draft.add("strip_mine", {kernel_.name}, {sized(lanes_, stripRows)});
-      draft.add("interchange", {kernel_.name}, {{draft.loopAround(kernel_.name, lanes_)->tile}, {across_}});
+      draft.add("interchange", {kernel_.name},
+                {{draft.loopAround(kernel_.name, lanes_)->tile}, {across_}});
       return;
     }
     const int64_t side = transposed_.size() * kernel_.elementBytes <= 4 ? 64 : 48;
     draft.add("tile", {kernel_.name}, {sized(lanes_, side), sized(across_, side)});
     draft.add("vectorize", {kernel_.name}, {{lanes_}});
-pack(draft, kernel_.name);
+    pack(draft, kernel_.name);
   }
 
   const Kernel &kernel_;

@@ -98,7 +98,9 @@ void makePerfect(Draft &draft, const Kernel &kernel, const std::string &outer,
     for (const Node &each : siblings)
       if ((isBefore ? &each < *host : &each > *host) && loopNamesIn(each).empty())
         std::ranges::copy(namesIn(each), std::back_inserter(beside));
-    draft.add("embed", beside, {sized(inner, isBefore != (*host)->descending ? bounds->lower - 1 : bounds->upper + 1)});
+    draft.add(
+        "embed", beside,
+        {sized(inner, isBefore != (*host)->descending ? bounds->lower - 1 : bounds->upper + 1)});
   }
 }
 

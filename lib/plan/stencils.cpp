@@ -145,16 +145,21 @@ bool tileTime(Draft &draft, const Kernel &kernel, const Machine &machine) {
 }
 
 bool jamRows(Draft &draft, const Kernel &kernel, const Mapping &mapping) {
-  const auto isStrided = [&](const Operand &each) { return each.strideAlong(mapping.lanes) == Stride::Other && each.dependsOn(kernel.innermost()); };
-  const auto isStridedStore = [&](const Operand &each) { return each.isWritten && isStrided(each); };
+  const auto isStrided = [&](const Operand &each) {
+    return each.strideAlong(mapping.lanes) == Stride::Other && each.dependsOn(kernel.innermost());
+  };
+  const auto isStridedStore = [&](const Operand &each) {
+    return each.isWritten && isStrided(each);
+  };
   if (!mapping.rows.empty() || !kernel.chains.contains(kernel.innermost()) || !kernel.isFloating ||
       kernel.elementBytes < 8 || std::ranges::none_of(kernel.operands, isStridedStore))
     return false;
-  return draft.attempt([&](Draft &trial) { trial.add("jam", {kernel.name}, {sized(mapping.lanes, jammedChains)}); });
+  return draft.attempt(
+      [&](Draft &trial) { trial.add("jam", {kernel.name}, {sized(mapping.lanes, jammedChains)}); });
 }
 
 bool overlapRecurrences(Draft &draft, const Kernel &kernel) {
-  
+
   const std::string &inner = kernel.innermost();
   if (kernel.loops.size() < 2 || !kernel.chains.contains(inner) || kernel.hasLibraryCall ||
       kernel.reductions.contains(inner) || !kernel.isFloating)

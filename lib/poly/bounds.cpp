@@ -57,6 +57,21 @@ std::optional<bool> decided(const Condition &test, const Set &known) {
   return {};
 }
 
+/// C's division does where the numerator cannot be negative.
+Poly withPlainDivisions(const Poly &poly, const Set &known) {
+  return poly.mapAtoms([&](const AtomPtr &atom) -> Poly {
+    if (atom->operands.empty())
+      return {{atom}, 1};
+    std::vector<Poly> operands = atom->operands;
+    if (atom->kind == Atom::FloorQuotient && isAffine(operands[0]) &&
+        known.implies(atLeast(operands[0], 0)))
+      return Poly::quotient(operands[0], operands[1]);
+    for (Poly &operand : operands)
+      operand = withPlainDivisions(operand, known);
+    return atom->with(operands);
+  });
+}
+
 std::optional<bool> truthOf(const ExprPtr &expr) {
   if (expr->kind == Expr::Test && (expr->test.isTrue() || expr->test.isFalse()))
     return expr->test.isTrue();
@@ -68,6 +83,8 @@ std::optional<bool> truthOf(const ExprPtr &expr) {
 Condition Bounds::contain(const Poly &value) const {
   return nonNegative(value - lower) && nonNegative(upper - value);
 }
+
+Condition Bounds::isNotEmpty() const { return nonNegative(upper - lower); }
 
 std::optional<Poly> lowerBoundIn(const Condition &constraint, const std::string &variable) {
   const auto bound = boundIn(constraint, variable, 1);
@@ -99,7 +116,11 @@ std::optional<Bounds> boundsOf(const Set &set, const std::string &variable, cons
     }
   if (!lower || !upper)
     return {};
-  return Bounds{simplified(*lower, known), simplified(*upper, known)};
+  // A convex set's bounds are already free of redundancy.
+  const auto tidy = [&](const Poly &bound, bool isLoose) {
+    return withPlainDivisions(isLoose ? simplified(bound, convexKnown) : bound, convexKnown);
+  };
+  return Bounds{tidy(*lower, lacksLower), tidy(*upper, lacksUpper)};
 }
 
 std::optional<Choice> choiceOf(const Atom &atom) {
@@ -130,9 +151,7 @@ Poly simplified(const Poly &poly, const Set &known) {
       if (atom->kind != Atom::Select && decided(!choice->test || tie, known).value_or(false))
         return choice->otherwise;
     }
-    if (atom->kind == Atom::FloorQuotient &&
-        decided(atLeast(inner.operands[0], 0), known).value_or(false))
-      return Poly::quotient(inner.operands[0], inner.operands[1]);
+
     return atom->with(inner.operands);
   });
 }

@@ -12,6 +12,7 @@ struct Bounds {
   Poly upper;
 
   Condition contain(const Poly &value) const;
+  Condition isNotEmpty() const;
 };
 
 /// Bounds on `variable`, in terms of the set's other variables, wherever `known` holds.

@@ -40,7 +40,8 @@ bool Equations::states(const Poly &nonNegative) const {
   if (const auto value = poly.constant())
     return *value >= 0;
   const auto says = [&](const Condition &each) {
-    return each.kind == Condition::AtLeastZero && each.poly.terms().size() <= poly.terms().size() + 1 &&
+    return each.kind == Condition::AtLeastZero &&
+           each.poly.terms().size() <= poly.terms().size() + 1 &&
            (poly - each.poly).constant().value_or(-1) >= 0;
   };
   return rest_.kind == Condition::And ? std::ranges::any_of(rest_.operands, says) : says(rest_);

@@ -315,7 +315,10 @@ bool Set::implies(const Set &other) const {
 }
 bool Set::isConvex() const { return count(isl_set_n_basic_set(set_.get())) <= 1; }
 
-Set Set::operator&(const Set &other) const { return Set(isl_set_intersect(copy(), other.copy())); }
+Set Set::operator&(const Set &other) const {
+  const Set both(isl_set_intersect(copy(), other.copy()));
+  return both.isConvex() ? both : Set(isl_set_coalesce(both.copy()));
+}
 Set Set::operator|(const Set &other) const {
   return Set(isl_set_coalesce(isl_set_union(copy(), other.copy())));
 }
