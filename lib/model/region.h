@@ -142,6 +142,8 @@ struct Region {
   std::vector<Requirement> requirements;
   /// Constant expressions that hold for the types and template arguments that were modelled.
   std::vector<std::string> staticTests;
+  /// The local variables and parameters from outside the nest that its source names.
+  std::vector<std::string> outerVariables;
   /// The nest is under `omp parallel for`, so a block must keep its threads.
   bool isThreaded = false;
   Dialect dialect;

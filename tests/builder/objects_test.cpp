@@ -19,6 +19,21 @@ TEST_F(Objects, ABoundWhoseAddressIsTakenIsGuarded) {
               has("invariant n = n : int, loaded, from &n"));
 }
 
+TEST_F(Objects, ASizeThatMayBeUnsetIsReadOnlyIfTheOriginalReadsIt) {
+  const std::string nest = "\nfor (int i = 0; i < n; i++) for (int j = 0; j < m; j++) a[i][j] = 0;";
+  EXPECT_THAT(modelOfBody("int m; if (n > 0) m = 2;" + nest),
+              has("invariant m = m : int, if [i :"));
+  EXPECT_THAT(modelOfBody("int m; if (n > 0) m = 2; else m = 3;" + nest),
+              has("invariant m = m : int\n"));
+}
+
+TEST_F(Objects, TheOuterVariablesAreListed) {
+  const Nest nest =
+      nestsIn("int g;\n" + function("int i;\nfor (i = 0; i < n; i++) { int t = g; x[i] = t; }"))
+          .at(0);
+  EXPECT_EQ(nest.versions.at(0).outerVariables, (Texts{"i", "n", "x"}));
+}
+
 TEST_F(Objects, RestrictCountsOnlyIfNothingIsDerivedFromIt) {
   const auto withBody = [&](const std::string &body) {
     return modelOf("void f(int n, float *restrict p) {\n" + body + "\n}");

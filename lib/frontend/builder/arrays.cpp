@@ -175,7 +175,8 @@ std::string Memory::arrayOf(const Place &place, const Shape &shape, const Contex
   baseTexts_[array.name] = spelling.text;
   if (rank > 0)
     addBase(array, place.prefix(shape.firstSubscript + 1), spelling, context);
-  else if (spelling.hasGetter || !spelling.cells.empty())
+  else if (spelling.hasGetter || !spelling.cells.empty() ||
+           (!spelling.isPlain && !spelling.needs.empty()))
     throw Refusal(speller_.quote(place) + " changes in the nest, and cannot be named above it");
   draft_.arrays.push_back(array);
   return arrays_[base.key()] = array.name;

@@ -35,7 +35,7 @@ std::optional<Value> Executor::callCopy(const std::string &name, Arguments argum
   static const Names known = {"memcpy", "memset", "copy", "copy_n", "fill", "fill_n"};
   if (!known.contains(name) || arguments.size() != 3)
     return {};
-  const Value first = rvalue(arguments[0]);
+  Value first = rvalue(arguments[0]);
   const Value second = rvalue(arguments[1]);
   const Value third = rvalue(arguments[2]);
   if (name.starts_with("mem")) {

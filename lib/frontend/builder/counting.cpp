@@ -199,7 +199,7 @@ private:
 
   /// Returns the turn in terms of the loop's counter.
   Poly chooseCounter() {
-    const Poly counter = Poly::variable(iteration_.loop);
+    Poly counter = Poly::variable(iteration_.loop);
 
     const auto each = std::ranges::find_if(progressions_, [&](const Progression &other) {
       return tested_.contains(other.runner->placeholder) && other.step != Poly(0);

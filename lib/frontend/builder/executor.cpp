@@ -48,6 +48,7 @@ Region Executor::run() {
   checkEvaluationOrder(draft_, lessons_);
   Region region = finish(draft_, lessons_);
   region.staticTests = types_.tests();
+  region.outerVariables = around_.outerVariables();
   return region;
 }
 

@@ -61,7 +61,11 @@ ExprPtr Memory::invariantAt(const Place &place, const Context &context) {
       place.variable && place.steps.empty() && !around_.usage.of(*place.variable).isExposed;
   if (isData || !speller_.isFixed(place) || (!isOwn && isWritten(place)))
     return nullptr;
-  const Spelling spelling = speller_.spell(place);
+  Spelling spelling = speller_.spell(place);
+  // The guard reads sizes, so it must wait until the original is known to.
+  if (isOwn && type.isInteger() && !around_.usage.of(*place.variable).isChangedInNest &&
+      around_.usage.mayBeUnset(*place.variable))
+    spelling.needs.push_back(spelling.text);
   Invariant invariant{
       .name = spelling.name, .text = spelling.text, .type = type, .cells = spelling.allCells()};
   invariant.isLoaded = !place.variable || !place.steps.empty() || !invariant.cells.empty() ||

@@ -288,6 +288,20 @@ std::optional<std::string> Surroundings::nameOf(const NamedDecl &declaration) co
   return name;
 }
 
+std::vector<std::string> Surroundings::outerVariables() const {
+  std::vector<std::string> names;
+  for (const Stmt *statement : nest)
+    containsNode(statement, [&](const Stmt *node) {
+      const auto *reference = dyn_cast<DeclRefExpr>(node);
+      const auto *variable = reference ? dyn_cast<VarDecl>(reference->getDecl()) : nullptr;
+      if (variable && variable->isLocalVarDeclOrParm() && variable->getIdentifier() &&
+          !isInNest(variable->getLocation()) && !llvm::is_contained(names, variable->getName()))
+        names.push_back(variable->getNameAsString());
+      return false;
+    });
+  return names;
+}
+
 void Surroundings::noteName(const DeclRefExpr &reference) {
   const auto *binding = dyn_cast<BindingDecl>(reference.getDecl());
   const ValueDecl &declaration =

@@ -50,6 +50,8 @@ public:
   bool isVisible(const clang::NamedDecl &declaration) const;
   /// A name that means it above the nest.
   std::optional<std::string> nameOf(const clang::NamedDecl &declaration) const;
+  /// The local variables and parameters from outside the nest that it names.
+  std::vector<std::string> outerVariables() const;
   /// Remembers how the nest itself names something.
   void noteName(const clang::DeclRefExpr &reference);
   void noteUse(const clang::Decl &declaration);

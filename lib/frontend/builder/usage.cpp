@@ -20,6 +20,21 @@ bool isNameOf(const Stmt *statement, const VarDecl &variable) {
   return reference && reference->getDecl() == &variable;
 }
 
+/// Whether the variable has a value whenever the next statement is reached.
+bool alwaysSets(const Stmt *statement, const VarDecl &variable) {
+  const auto sets = [&](const Stmt *part) { return part && alwaysSets(part, variable); };
+  if (const auto *branch = dyn_cast<IfStmt>(statement))
+    return sets(branch->getThen()) && sets(branch->getElse());
+  if (const auto *loop = dyn_cast<ForStmt>(statement))
+    return sets(loop->getInit());
+  const Stmt *target = assignedBy(*statement);
+  const auto *binary = dyn_cast<BinaryOperator>(statement);
+  const bool runsAllParts =
+      isa<CompoundStmt, ParenExpr, CastExpr>(statement) || (binary && !binary->isLogicalOp());
+  return (target && isNameOf(target, variable)) || isa<ReturnStmt>(statement) ||
+         (runsAllParts && llvm::any_of(statement->children(), sets));
+}
+
 bool callsStd(const Stmt *statement, std::initializer_list<llvm::StringRef> names) {
   const auto *call = dyn_cast<CallExpr>(statement);
   const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
@@ -250,6 +265,22 @@ Usage::Facts Usage::of(const VarDecl &variable) const {
                      variable.isNRVOVariable() ||
                      variable.getType().isDestructedType() != QualType::DK_none;
   return facts;
+}
+
+bool Usage::mayBeUnset(const VarDecl &variable) const {
+  if (isa<ParmVarDecl>(variable) || variable.hasInit() || of(variable).isExposed)
+    return false;
+  for (size_t at = 0; at + 1 < ancestors_.size(); ++at) {
+    const auto *loop = dyn_cast<ForStmt>(ancestors_[at]);
+    if (loop && loop->getInit() && alwaysSets(loop->getInit(), variable))
+      return false;
+    if (const auto *block = dyn_cast<CompoundStmt>(ancestors_[at]))
+      for (const Stmt *earlier :
+           llvm::make_range(block->body_begin(), llvm::find(block->body(), ancestors_[at + 1])))
+        if (alwaysSets(earlier, variable))
+          return false;
+  }
+  return true;
 }
 
 std::optional<int64_t> Usage::likelyStart(const VarDecl &variable) const {

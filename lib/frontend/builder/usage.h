@@ -33,6 +33,8 @@ public:
   Facts of(const clang::VarDecl &variable) const;
   /// False only if nothing can read the value that the nest leaves in it.
   bool isLiveAfter(const clang::VarDecl &variable) const;
+  /// Whether some way to the nest may leave it without a value.
+  bool mayBeUnset(const clang::VarDecl &variable) const;
   /// The literal that it is set to just above the nest. Only a guess, for a guard to test.
   std::optional<int64_t> likelyStart(const clang::VarDecl &variable) const;
   /// From the function's body down to the nest's first statement.
