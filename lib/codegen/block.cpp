@@ -128,6 +128,7 @@ Version printVersion(const CheckedSchedule &schedule, SizeTest sizeTest, const s
   else
     append(lines, std::move(rest));
   dropUnusedDeclarations(lines);
+  mergeDeclarations(lines, "const " + names.word("offset") + " ");
   version.lines = std::move(lines);
   version.buildConditions = width.buildConditions();
   return version;

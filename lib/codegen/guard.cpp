@@ -70,9 +70,9 @@ void collectDivisors(const Poly &poly, Condition &positive) {
     }
 }
 
-/// Whether it is an int, or narrower, in every build.
+/// Whether it is an int in every build.
 bool isNarrow(const Invariant &invariant) {
-  return invariant.type.kind == Type::Signed && invariant.type.bytes <= 4 &&
+  return invariant.type.kind == Type::Signed && invariant.type.bytes == 4 &&
          !invariant.isRetypable && !invariant.hint;
 }
 
@@ -171,7 +171,7 @@ private:
           least = std::max(least.value_or(INT64_MIN), bound->constantTerm());
           isFixed |= test.kind == Condition::Zero;
         }
-      if (!least || *least < 1 || invariant.reached)
+      if (!least || *least < 1 || invariant.reached || invariant.type.bytes < 4)
         continue;
       const char *inequality = *least == 1 ? " > " : " >= ";
       guard_.head.push_back(invariant.text + (isFixed ? " == " : inequality) +

@@ -290,6 +290,8 @@ Lines LoopPrinter::bounded(const Node &node, const Bounds &bounds, const Context
         return body(retiled(node, outerSize->first), context);
     }
   }
+  if (auto lines = withSteadyState(node, context))
+    return *lines;
   if (node.unroll != 0)
     return unrolled(node, bounds, context);
   if (node.isCoalesced)

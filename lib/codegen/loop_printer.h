@@ -21,6 +21,7 @@ private:
     Set known;
     Names outer;
     Tiles tiles = Tiles::Undecided;
+    bool isPhase = false;
     /// The size of each tile around here.
     Substitution tileSizes;
     /// Inside a vector: the variable that its lanes differ in, and its value in the first.
@@ -74,6 +75,7 @@ private:
 
   // In unrolling.cpp: loops that are repeated or merged as text.
   Lines copyAt(const Node &node, const Poly &value, const Context &context);
+  std::optional<Lines> withSteadyState(const Node &node, Context context);
   Lines unrolled(const Node &node, const Bounds &bounds, const Context &outside);
   Lines coalesced(const Node &node, const Bounds &bounds, const Context &inside);
 

@@ -146,6 +146,21 @@ void dropUnusedDeclarations(Lines &lines) {
   }
 }
 
+void mergeDeclarations(Lines &lines, const std::string &type) {
+  constexpr size_t longestLine = 100;
+  const auto fits = [&](const Line &line) { return line.kind == Line::Declaration && line.text.starts_with(type); };
+  for (auto line = lines.begin(); line != lines.end(); ++line) {
+    mergeDeclarations(line->body, type);
+    mergeDeclarations(line->otherwise, type);
+    while (line + 1 != lines.end() && fits(*line) && fits(line[1]) &&
+           line->text.size() + line[1].text.size() - type.size() < longestLine) {
+      line->text.back() = ',';
+      line->text += " " + line[1].text.substr(type.size());
+      lines.erase(line + 1);
+    }
+  }
+}
+
 void initializeWhereFirstSet(Lines &lines) {
   for (auto line = lines.begin(); line != lines.end();) {
     const std::string &name = line->name;

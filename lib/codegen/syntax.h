@@ -41,6 +41,8 @@ void append(Lines &lines, Lines more);
 void appendScoped(Lines &lines, Lines more);
 bool mentionsName(const Lines &lines, const std::string &name);
 void dropUnusedDeclarations(Lines &lines);
+/// Puts short neighbouring declarations that start with `type` on one line.
+void mergeDeclarations(Lines &lines, const std::string &type);
 /// Merges `T x;` with the `x = ...;` that is its first use.
 void initializeWhereFirstSet(Lines &lines);
 

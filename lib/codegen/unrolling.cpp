@@ -28,6 +28,36 @@ Lines LoopPrinter::copyAt(const Node &node, const Poly &value, const Context &co
   return {block(std::move(lines))};
 }
 
+/// Where statements are shifted against each other: a prologue, a loop without tests, an epilogue.
+std::optional<Lines> LoopPrinter::withSteadyState(const Node &node, Context context) {
+  if (node.kind != Node::Plain || node.share != Node::Serial || context.isPhase ||
+      context.tiles != Tiles::Undecided || !loopNamesIn(node).empty())
+    return {};
+  std::set<int64_t> delays;
+  Set all = context.known;
+  for (const Node &child : node.body)
+    for (const auto &entry : child.piece.counters)
+      if (entry.second.mentions(node.name))
+        delays.insert(entry.second.constantTerm());
+  if (delays.size() < 2 || node.body.size() < 2)
+    return {};
+  for (const Node &child : node.body)
+    all = all & child.piece.statement.scope.domain;
+  const auto steady = boundsOf(all, node.name, context.known);
+  if (!steady || steady->lower == steady->upper || all.isEmpty())
+    return {};
+  const Poly value = Poly::variable(node.name);
+  const Condition hasStarted = Bounds{steady->lower, value}.contain(value);
+  context.isPhase = true;
+  Lines lines;
+  for (const Condition &phase : {!hasStarted, steady->contain(value), hasStarted && !steady->contain(value)}) {
+    Node part = node;
+    forEachPiece(part, [&](Piece &piece) { piece.statement.scope.domain = piece.statement.scope.domain && phase; });
+    appendScoped(lines, loop(part, context));
+  }
+  return lines;
+}
+
 Lines LoopPrinter::unrolled(const Node &node, const Bounds &bounds, const Context &outside) {
   constexpr int64_t mostCopies = 256;
   const Poly step = stepOf(node);

@@ -364,12 +364,23 @@ void VectorPrinter::printInto(const Statement &assignment) {
     isWhole = isSafeAnyway(assignment.value);
   }
   if (!isWhole) {
-    out_ = {forEachLane([&](const Poly &lane, const std::string &) {
+    Lines lanes = {forEachLane([&](const Poly &lane, const std::string &) {
       return scalars_.print(atLane(assignment, lane));
     })};
+    if (!chosen || !width_.fillsRegister(target.type)) {
+      out_ = std::move(lanes);
+      return;
+    }
+    // Only if every lane passes the test may the operands be loaded whole.
+    const Text test = named(*chosen, Type::integer(target.type.bytes), "mask");
+    Statement always = assignment;
+    always.predicate = nullptr;
+    Lines whole = VectorPrinter(scalars_, width_, lane_, first_).print(always);
+    out_.push_back(branch("!" + width_.any() + "(~" + test.text + ")", std::move(whole),
+                          {branch(width_.any() + "(" + test.text + ")", std::move(lanes))}));
     return;
   }
-  const auto op = compoundOperatorOf(assignment);
+const auto op = compoundOperatorOf(assignment);
   const bool isLocal = scalars_.vectorArrays.contains(target.array);
   if (op && !predicate && !isShift(*assignment.value) &&
       assignment.value->operands[1]->type == target.type &&
