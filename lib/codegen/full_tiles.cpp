@@ -1,6 +1,6 @@
 #include "codegen/full_tiles.h"
 
-#include "analysis/uses.h"
+#include "codegen/registers.h"
 
 #include <algorithm>
 
@@ -185,9 +185,9 @@ std::optional<FullTiles> fullTilesOf(const Node &loop, const Names &outer, const
   const auto where = separator.separate();
   if (!where)
     return {};
-  return FullTiles{*where, filtered(full, [](const Piece &piece) {
-                     return !piece.statement.scope.domain.isFalse();
-                   })};
+  full = filtered(full, [](const Piece &piece) { return !piece.statement.scope.domain.isFalse(); });
+  holdInVectors(full);
+  return FullTiles{*where, std::move(full)};
 }
 
 } // namespace renest

@@ -94,7 +94,7 @@ IndexPrinter::Number IndexPrinter::product(Term term) const {
   std::vector<std::string> parts;
   parts.reserve(factors.size());
   for (const Number &factor : factors)
-    parts.push_back(factor.text.at(Text::Unary));
+    parts.push_back(factor.text.at(parts.empty() ? Text::Product : Text::Unary));
   return {{joined(parts, " * "), Text::Product}, !isSmall};
 }
 

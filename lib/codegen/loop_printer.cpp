@@ -180,7 +180,7 @@ Lines LoopPrinter::body(const Node &node, const Context &context) {
   shelves_.push_back({scope.depth(), context.outer});
   Lines lines;
   for (const Buffer &buffer : node.buffers)
-    lines.push_back(declare(buffer, !context.lane.empty(), node));
+    lines.push_back(declare(buffer, buffer.holdsVectors || !context.lane.empty(), node));
   std::string lastTest;
   for (const Node &child : node.body) {
     if (!child.isLeaf()) {
@@ -328,7 +328,7 @@ Lines LoopPrinter::withRegisters(Node node, const Condition &runs, const Context
   around.tiles = Tiles::Full;
   Lines lines;
   for (const Buffer &buffer : promotion.registers)
-    lines.push_back(declare(buffer, promotion.vectors.contains(buffer.name), {}));
+    lines.push_back(declare(buffer, buffer.holdsVectors, {}));
   append(lines, body(promotion.before, around));
   append(lines, print(node));
   append(lines, body(promotion.after, around));

@@ -142,8 +142,7 @@ Promotion promote(Node &loop, const Names &outer, const Set &known, const Region
     Access element{.array = buffer.name, .type = access.type, .isReachedAnyway = true};
     for (const Node *each : *lanes) {
       const bool isVector = each->kind == Node::Vector;
-      if (isVector)
-        promotion.vectors.insert(buffer.name);
+      buffer.holdsVectors |= isVector;
       if (isVector && vectorsIn(*each) == 1)
         continue;
       buffer.extents.push_back(isVector ? vectorsIn(*each) : each->size);
@@ -165,6 +164,41 @@ Promotion promote(Node &loop, const Names &outer, const Set &known, const Region
       });
     });
   return promotion;
+}
+
+void holdInVectors(Node &loop) {
+  for (Buffer &buffer : loop.buffers) {
+    bool fits = loop.kind != Node::Vector && buffer.capacity == 0 && !buffer.extents.empty() &&
+                (buffer.type.isInteger() || buffer.type.kind == Type::Float);
+    Poly count;
+    for (const Placed &placed : piecesIn(loop))
+      for (const Use &use : usesOf(placed.piece->statement))
+        if (fits && use.access.array == buffer.name) {
+          const Node *lanes = placed.loops.empty() ? nullptr : placed.loops.back();
+          const std::vector<Poly> &subscripts = use.access.subscripts;
+          fits = lanes != nullptr && lanes->kind == Node::Vector && lanes->size == buffer.extents.back() &&
+                 subscripts.back().asVariable() == lanes->name &&
+                 std::ranges::count_if(subscripts, [&](const Poly &each) { return each.mentions(lanes->name); }) == 1;
+          count = fits ? vectorsIn(*lanes) : 0;
+        }
+    if (!fits || count == 0)
+      continue;
+    buffer.holdsVectors = true;
+    buffer.extents.back() = count;
+    if (count == 1)
+      buffer.extents.pop_back();
+    forEachPiece(loop, [&](Piece &piece) {
+      piece.statement = mapAccesses(piece.statement, [&](Access access) {
+        if (access.array != buffer.name)
+          return access;
+        access.cell.reset();
+        access.subscripts.back() = Poly::variable(vectorNumberOf(access.subscripts.back().str()));
+        access.subscripts.resize(buffer.extents.size());
+        return access;
+      });
+    });
+  }
+  std::ranges::for_each(loop.body, holdInVectors);
 }
 
 Promotion splitReductions(Node &loop, const Set &known) {
@@ -200,8 +234,7 @@ Promotion splitReductions(Node &loop, const Set &known) {
     const ExprPtr start = isIdempotent
                               ? makeLoad(total)
                               : makeCast(type, makeLiteral(op == "*" ? "1" : "0", Type::integer()));
-    promotion.registers.push_back({part.array, type});
-    promotion.vectors.insert(part.array);
+    promotion.registers.push_back({.name = part.array, .type = type, .holdsVectors = true});
     promotion.before.body.push_back(overLanes({&lanes}, {.target = part, .value = start}));
     const ExprPtr merged =
         combine(op == "-" ? "+" : op, makeCast(type, makeLoad(total)), makeLoad(part));

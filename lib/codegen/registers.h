@@ -7,9 +7,9 @@
 namespace renest {
 
 struct Promotion {
-  /// A Buffer's elements are vectors if its name is in `vectors`.
+  
   std::vector<Buffer> registers;
-  Names vectors;
+  
   /// Trees that fill the registers before the loop, and store them after it.
   Node before;
   Node after;
@@ -23,6 +23,9 @@ Poly vectorsIn(const Node &loop);
 /// Redirects the loop's accesses to registers, where no other access in it can see the difference.
 /// `known` holds in each iteration; the caller sees that there is one.
 Promotion promote(Node &loop, const Names &outer, const Set &known, const Region &region);
+
+/// Makes the buffers that full tiles use only a vector at a time arrays of vectors.
+void holdInVectors(Node &loop);
 
 /// Gives each exact reduction in a loop over single vectors a vector of partial results.
 Promotion splitReductions(Node &loop, const Set &known);

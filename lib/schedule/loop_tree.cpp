@@ -20,7 +20,10 @@ void collectPieces(const Node &node, Path &path, std::vector<Placed> &found) {
 void describeBody(const Node &node, const std::string &indent, std::string &text) {
   static const std::array kinds = {"", "for ", "tile ", "jam ", "vector ", "transposed "};
   for (const Node &child : node.body) {
-    text += indent + kinds.at(child.kind) + child.name + child.piece.statement.name + "\n";
+    text += indent + kinds.at(child.kind) + child.name + child.piece.statement.name;
+    for (const Pack &pack : child.packs)
+      text += " pack " + pack.array;
+    text += child.share == Node::Serial ? "\n" : " shared\n";
     describeBody(child, indent + "  ", text);
   }
 }

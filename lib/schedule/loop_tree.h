@@ -44,6 +44,8 @@ struct Buffer {
   int64_t capacity = 0;
   /// Some path may read it before any store.
   bool needsZeroing = false;
+  /// Its elements are whole vectors.
+  bool holdsVectors = false;
 };
 
 struct Node {
