@@ -129,6 +129,9 @@ Version printVersion(const CheckedSchedule &schedule, SizeTest sizeTest, const s
     append(lines, std::move(rest));
   dropUnusedDeclarations(lines);
   mergeDeclarations(lines, "const " + names.word("offset") + " ");
+  for (const std::string &name : region.outerVariables)
+    if (!mentionsName(lines, name))
+      version.keepsakes.push_back(statement(names.convert("void", {name}).text));
   version.lines = std::move(lines);
   version.buildConditions = width.buildConditions();
   return version;
@@ -141,7 +144,9 @@ Code assemble(const std::vector<Version> &versions, const Dialect &dialect,
   const bool isC89 = !dialect.isCxx && dialect.year < c99;
   if (mayReplace && !versions[0].needsOriginal() && !dialect.isConstexpr) {
     code.fallsBack = false;
-    layOut({block(versions[0].lines)}, 0, isC89, code.lines);
+    Lines lines = versions[0].lines;
+    append(lines, versions[0].keepsakes);
+    layOut({block(std::move(lines))}, 0, isC89, code.lines);
   } else if (needsLambda(dialect)) {
     assembleLambda(versions, dialect, code);
   } else {

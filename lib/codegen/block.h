@@ -12,6 +12,8 @@ struct Version {
   Lines lines;
   std::vector<std::string> buildConditions;
   bool bails = false;
+  /// Statements that keep the user's variables in use once the original is gone.
+  Lines keepsakes;
 
   bool needsOriginal() const { return bails || !head.empty() || !staticTests.empty(); }
 };

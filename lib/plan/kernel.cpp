@@ -122,6 +122,15 @@ void addChains(Kernel &kernel, const Program &program, const Node &innermost) {
                 });
 }
 
+void addCarried(Kernel &kernel, const Program &program, const Node &innermost) {
+  for (const Node &child : innermost.body)
+    for (const Dependence &dependence : program.dependences)
+      if (child.isLeaf() && !dependence.carrier.empty() &&
+          (dependence.source == child.piece.origin || dependence.target == child.piece.origin) &&
+          dependence.first.access.str() != dependence.second.access.str())
+        kernel.carried.merge(child.piece.counters.at(dependence.carrier).variables());
+}
+
 } // namespace
 
 Stride Operand::strideAlong(const std::string &loop) const {
@@ -177,6 +186,7 @@ Kernel::Kernel(const Draft &draft, const std::string &piece) : name(piece) {
       reductions.insert(loop);
   }
   addChains(*this, program, *placed.loops.back());
+  addCarried(*this, program, *placed.loops.back());
   // In C, what is only copied could be a struct in another build, and vectors would not compile.
   for (const Operand &operand : operands)
     if (const Array *array = program.region.findArray(operand.access.array);

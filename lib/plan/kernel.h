@@ -36,6 +36,8 @@ struct Kernel {
   Names reductions;
   /// The loops that carry a dependence among these statements, all other loops being equal.
   Names chains;
+  /// The loops across which these statements depend on others, or others on them.
+  Names carried;
   /// The loops whose range a test, or an inner loop, cuts into.
   Names bordered;
   Names irregular;

@@ -12,7 +12,7 @@ namespace {
 constexpr double leastGain = 1.4;
 /// Pieces that run this much less often than the hottest are left as they are.
 constexpr double negligible = 40;
-constexpr size_t mostMappings = 3;
+constexpr size_t mostMappings = 4;
 constexpr size_t mostKernels = 6;
 
 class Planner {

@@ -1,10 +1,21 @@
 // Contractions: many sums in registers, fed from a packed panel.
 #include "plan/strategies.h"
 
+#include "analysis/legality.h"
+
 #include <algorithm>
 
 namespace renest {
 namespace {
+
+/// Whether the kernel's terms are results of earlier iterations.
+bool feedsItself(const Draft &draft, const Kernel &kernel) {
+  const size_t origin = draft.find(kernel.name).piece->origin;
+  const std::string sum = draft.program().region.statements[origin].target.str();
+  return std::ranges::any_of(draft.program().dependences, [&](const Dependence &each) {
+    return each.target == origin && each.first.isWrite && !each.second.isWrite && !each.carrier.empty() && each.second.access.str() != sum;
+  });
+}
 
 class RegisterTiler {
 public:
@@ -73,6 +84,8 @@ public:
                 {{draft.loopAround(kernel_.name, rows_)->tile},
                  {draft.loopAround(kernel_.name, lanes_)->tile},
                  {top_}});
+    if (!keepsOrder(draft.program(), draft.tree()))
+      throw UserError("not tileable");
     const std::string piece = cutAtTiles(draft, kernel_, {lanes_, rows_});
     draft.add("distribute", withStarts(draft, piece), {{top_}});
     reduce(draft, piece);
@@ -214,10 +227,12 @@ bool tileForRegisters(Draft &draft, const Kernel &kernel, const Mapping &mapping
   if (std::ranges::any_of(kernel.operands, isExpanded))
     return draft.attempt([&](Draft &trial) { tiler.inPlace(trial); });
   const bool solves = isSolve(draft, kernel, {mapping.lanes, mapping.rows});
+  if (!solves && (kernel.carried.contains(mapping.lanes) || kernel.carried.contains(mapping.rows)))
+    return false;
   if (isFresh && !solves && !tiler.hasTemporarySums() &&
       draft.attempt([&](Draft &trial) { tiler.reductionOutermost(trial); }))
     return true;
-  if (isFresh && draft.attempt([&](Draft &trial) { tiler.reductionInside(trial); }))
+  if (isFresh && !(solves && feedsItself(draft, kernel)) && draft.attempt([&](Draft &trial) { tiler.reductionInside(trial); }))
     return true;
   return solves && (isFresh || !draft.loopAround(kernel.name, mapping.rows)->tile.empty()) &&
          draft.attempt([&](Draft &trial) { tiler.solve(trial); });

@@ -46,11 +46,11 @@ public:
     if (!transposed_.empty() && sequential_.empty())
       return attempt(&LanePlanner::transposeSquares);
     if (transposed_.empty() &&
-        (sweeps_ || isInsideSum || sequential_.empty() || kernel_.reductions.contains(lanes_))) {
+        (sweeps_ || isInsideSum || kernel_.carried.contains(lanes_) || sequential_.empty() || kernel_.reductions.contains(lanes_))) {
       if (attempt(&LanePlanner::sinkWhole) || attempt(&LanePlanner::splitAtPivot) ||
           attempt(&LanePlanner::sinkStrips))
         return true;
-    } else if (attempt(&LanePlanner::holdInRegisters)) {
+    } else if (!kernel_.carried.contains(lanes_) && attempt(&LanePlanner::holdInRegisters)) {
       return true;
     }
     return isSolve(draft, kernel_, {lanes_}) && attempt(&LanePlanner::solve);
@@ -59,7 +59,7 @@ public:
 private:
   /// Whether this loop's iterations each have sums of their own.
   bool sharesRows(const std::string &loop) const {
-    return loop != lanes_ && !kernel_.reductions.contains(loop) && !kernel_.chains.contains(loop) &&
+    return loop != lanes_ && !kernel_.reductions.contains(loop) && !kernel_.carried.contains(loop) && !kernel_.chains.contains(loop) &&
            std::ranges::any_of(kernel_.operands, [&](const Operand &each) {
              return each.isWritten && each.dependsOn(loop);
            });
