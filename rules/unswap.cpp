@@ -49,20 +49,28 @@ void apply(RegionEdit &edit, const Step &step) {
   for (const auto &[from, to] : names)
     if (region.findLoop(from) != nullptr)
       second[from] = Poly::variable(to);
-  const size_t count = region.statements.size();
-  for (size_t at = 0; at < count; ++at) {
-    if (region.statements[at].scope.loops.empty() ||
-        region.statements[at].scope.loops[0] != outer.name)
-      throw UserError(ticked(step.str()) + ": the loop must be the whole nest");
-    Statement copy = mapAccesses(substituted(region.statements[at], second), [&](Access access) {
+  std::vector<Statement> copies;
+  auto end = region.statements.begin();
+  for (auto statement = region.statements.begin(); statement != region.statements.end();
+       ++statement) {
+    if (statement->scope.loops.empty() || statement->scope.loops[0] != outer.name) {
+      for (const Use &use : usesOf(*statement))
+        if (!region.findArray(use.access.array)->swappedText.empty() ||
+            !statement->scope.loops.empty())
+          throw Refusal("a loop that swaps buffers can be rewritten only by itself", outer.where);
+      continue;
+    }
+    Statement copy = mapAccesses(substituted(*statement, second), [&](Access access) {
       access.array = renamed(access.array);
       return access;
     });
-    copy.name = "S" + std::to_string(count + at + 1);
+    copy.name = "S" + std::to_string(region.statements.size() + copies.size() + 1);
     std::ranges::transform(copy.scope.loops, copy.scope.loops.begin(), renamed);
-    region.statements[at] = substituted(region.statements[at], {{outer.name, stepOfPair(0)}});
-    region.statements.push_back(std::move(copy));
+    copies.push_back(std::move(copy));
+    *statement = substituted(*statement, {{outer.name, stepOfPair(0)}});
+    end = statement + 1;
   }
+  region.statements.insert(end, copies.begin(), copies.end());
 }
 
 } // namespace

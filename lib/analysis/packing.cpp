@@ -209,8 +209,7 @@ private:
           inner.tile = last->tile;
           inner.size = last->size;
         }
-      } else if (along != plain.end() && panel.model.type.kind != Type::Opaque &&
-                 panel.model.type.kind != Type::Bool) {
+      } else if (along != plain.end() && panel.model.type.hasVectors()) {
         inner = transposingLoops(std::move(inner), *along, last->name);
         plain.erase(along);
         plain.pop_back();
@@ -302,7 +301,8 @@ private:
     const auto replace = [&](const ExprPtr &node) {
       if (node->kind == Expr::Load && node->access.str() == key)
         return makeCast(from.type, makeLoad(to));
-      const bool undoesWidening = node->kind == Expr::Cast && node->type == to.type &&
+      const bool undoesWidening = from.type != to.type && node->kind == Expr::Cast &&
+                                  node->type == to.type && node->operands[0]->type == from.type &&
                                   node->operands[0]->kind == Expr::Cast &&
                                   node->operands[0]->operands[0]->access.array == to.array;
       return undoesWidening ? node->operands[0]->operands[0] : node;

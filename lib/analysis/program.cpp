@@ -30,7 +30,7 @@ int divisionsIn(const Poly &poly) {
     for (const AtomPtr &atom : monomial) {
       const bool divides = atom->kind == Atom::Quotient || atom->kind == Atom::Remainder ||
                            atom->kind == Atom::FloorQuotient;
-      count += divides && !isInvariant(atom->variables) ? 1 : 0;
+      count += divides && atom->operands[1].constant() ? 1 : 0;
       for (const Poly &operand : atom->operands)
         count += divisionsIn(operand);
     }
@@ -47,7 +47,7 @@ void requireFewDivisions(const Region &region) {
       return poly;
     });
     if (count > most)
-      throw Refusal("more than two bounds and tests round this statement divide a counter, which "
+      throw Refusal("more than two bounds and tests round this statement divide, which "
                     "is too intricate to analyse",
                     statement.where);
   }

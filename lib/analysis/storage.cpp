@@ -202,7 +202,12 @@ struct Demand {
   int64_t openBuffers = 0;
 };
 
-int64_t bytesOf(const Type &type) { return type.kind == Type::Opaque ? 32 : type.bytes; }
+int64_t bytesOf(const Type &type) {
+  constexpr int64_t largestScalar = 32;
+  if (type.kind == Type::Bool)
+    return Type::integer().bytes;
+  return type.kind == Type::Opaque ? largestScalar : type.bytes;
+}
 
 /// Shares what the fixed buffers leave among the others. False if they leave too little.
 bool fit(Node &node, int64_t lanes, Demand above, Demand &below) {

@@ -82,7 +82,7 @@ void assembleLambda(const std::vector<Version> &versions, const Dialect &dialect
   }
   put(0, std::string("if (") +
              (dialect.isConstexpr ? "__builtin_is_constant_evaluated() || " : "") +
-             "![&]() __attribute__((always_inline)) -> bool {");
+             "![&]() __attribute__((__always_inline__)) -> bool {");
   for (const Version &version : versions) {
     Lines body = version.lines;
     body.push_back(statement("return true"));

@@ -55,7 +55,7 @@ ExprPtr repeatedIn(const ExprPtr &value) {
     return nullptr;
   for (const ExprPtr &compared : value->operands[0]->operands)
     if (!compared->operands.empty() && compared->kind != Expr::Cast &&
-        (compared->type.isInteger() || compared->type.kind == Type::Float) &&
+        compared->type.hasVectors() &&
         (compared->str() == value->operands[1]->str() ||
          compared->str() == value->operands[2]->str()))
       return compared;
@@ -92,22 +92,26 @@ Line LoopPrinter::declare(const Buffer &buffer, bool isVector, const Node &scope
   else
     scalars_.vectorArrays.erase(buffer.name);
   const std::string name = names_.declare(buffer.name);
-  std::string text = (isVector ? names_.vectorType(buffer.type) : buffer.type.str()) + " " + name;
+  const bool isLaneArray = isVector && !buffer.type.hasVectors();
+  std::string text =
+      (isVector && !isLaneArray ? names_.vectorType(buffer.type) : buffer.type.str()) + " " + name;
   if (buffer.capacity != 0)
     text += "[" + std::to_string(buffer.capacity) + "]";
   else
     for (const Poly &extent : buffer.extents)
       text += "[" + indices_.print(extent).text + "]";
+  if (isLaneArray)
+    text += "[" + names_.word("lanes") + "]";
   bool isRead = scope.body.empty();
   for (const Placed &placed : piecesIn(scope))
     for (const Use &use : usesOf(placed.piece->statement))
       isRead |= !use.isWrite && use.access.array == buffer.name &&
                 placed.piece->statement.target.array != buffer.name;
   if (!isRead)
-    text += " __attribute__((unused))";
+    text += " __attribute__((" + names_.attribute("unused") + "))";
   if (!isVector && !scope.body.empty() && !buffer.extents.empty() &&
       (buffer.capacity != 0 || buffer.extents.back().mentions(lanesName)))
-    text += " __attribute__((aligned(64)))";
+    text += " __attribute__((" + names_.attribute("aligned") + "(64)))";
   if (buffer.needsZeroing && buffer.capacity == 0) {
     const size_t depth = buffer.extents.size() + (isVector ? 1 : 0);
     text += names_.region().dialect.isCxx
@@ -235,7 +239,9 @@ std::optional<Lines> LoopPrinter::withTestHoisted(const Node &node, const Contex
       isFixed &= array != nullptr && array->origin == Array::Temporary &&
                  !changing.contains(array->name) &&
                  std::ranges::count(node.buffers, array->name, &Buffer::name) == 0;
-    isFixed &= part->kind != Expr::Call && (part->kind != Expr::Binary || !part->type.isInteger());
+    isFixed &= part->kind != Expr::Call && part->access.subscripts.empty() &&
+               (part->kind != Expr::Cast || !part->type.isInteger()) &&
+               (part->kind != Expr::Binary || !part->type.isInteger());
   });
   if (!isFixed)
     return {};

@@ -71,7 +71,7 @@ private:
   Lines singleVector(const Node &node, const Bounds &bounds, const Context &outside,
                      const Context &inside);
   Lines fullLanes(const Node &node, const Context &context);
-  Lines transposed(const Node &node);
+  Lines transposed(const Node &node, const Context &context);
 
   // In unrolling.cpp: loops that are repeated or merged as text.
   Lines copyAt(const Node &node, const Poly &value, const Context &context);

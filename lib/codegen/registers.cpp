@@ -41,8 +41,7 @@ public:
   std::optional<Path> lanesFor(const PlacedUse &store, bool isBuffer) const {
     const Access &access = store.use.access;
     if (!store.use.isWrite || !access.cell || !access.isReachedAnyway ||
-        local_.contains(access.array) || access.type.kind == Type::Bool ||
-        access.type.kind == Type::Opaque)
+        local_.contains(access.array) || !access.type.hasVectors())
       return {};
     Names variables = access.variables();
     Path lanes;
@@ -169,16 +168,18 @@ Promotion promote(Node &loop, const Names &outer, const Set &known, const Region
 void holdInVectors(Node &loop) {
   for (Buffer &buffer : loop.buffers) {
     bool fits = loop.kind != Node::Vector && buffer.capacity == 0 && !buffer.extents.empty() &&
-                (buffer.type.isInteger() || buffer.type.kind == Type::Float);
+                buffer.type.hasVectors();
     Poly count;
     for (const Placed &placed : piecesIn(loop))
       for (const Use &use : usesOf(placed.piece->statement))
         if (fits && use.access.array == buffer.name) {
           const Node *lanes = placed.loops.empty() ? nullptr : placed.loops.back();
           const std::vector<Poly> &subscripts = use.access.subscripts;
-          fits = lanes != nullptr && lanes->kind == Node::Vector && lanes->size == buffer.extents.back() &&
+          fits = lanes != nullptr && lanes->kind == Node::Vector &&
+                 lanes->size == buffer.extents.back() &&
                  subscripts.back().asVariable() == lanes->name &&
-                 std::ranges::count_if(subscripts, [&](const Poly &each) { return each.mentions(lanes->name); }) == 1;
+                 std::ranges::count_if(
+                     subscripts, [&](const Poly &each) { return each.mentions(lanes->name); }) == 1;
           count = fits ? vectorsIn(*lanes) : 0;
         }
     if (!fits || count == 0)

@@ -7,9 +7,9 @@
 namespace renest {
 
 struct Promotion {
-  
+
   std::vector<Buffer> registers;
-  
+
   /// Trees that fill the registers before the loop, and store them after it.
   Node before;
   Node after;

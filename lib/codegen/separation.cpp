@@ -135,7 +135,7 @@ Lines LoopPrinter::singleVector(const Node &node, const Bounds &bounds, const Co
 
 Lines LoopPrinter::fullLanes(const Node &node, const Context &context) {
   if (node.body[0].kind == Node::Transposed)
-    return transposed(node);
+    return transposed(node, context);
   Context inside =
       context.inside(node.name, Set(Bounds{0, node.size - 1}.contain(Poly::variable(node.name))));
   Poly count = node.size;
@@ -157,7 +157,7 @@ Lines LoopPrinter::fullLanes(const Node &node, const Context &context) {
   return {scalars_.unrolledLoop(name, indices_.print(count).text, most, std::move(lines))};
 }
 
-Lines LoopPrinter::transposed(const Node &node) {
+Lines LoopPrinter::transposed(const Node &node, const Context &context) {
   const Node &inner = node.body[0];
   const Statement &copy = inner.body[0].piece.statement;
   const Access &source = copy.value->access;
@@ -175,7 +175,12 @@ Lines LoopPrinter::transposed(const Node &node) {
       names_.vectorType(source.type), row,
       vectors.contiguous(copy.target.substitute({{along, number}, {across, 0}}), false),
       vectors.contiguous(source.substitute({{along, 0}, {across, number}}), true)};
-  return {statement(width_.transpose() + "(" + joined(arguments, ", ") + ")")};
+  Lines square = {statement(width_.transpose() + "(" + joined(arguments, ", ") + ")")};
+  const Condition runs = copy.scope.domain.substitute({{along, 0}, {across, 0}});
+  if (context.known.implies(runs))
+    return square;
+  return {
+      branch(indices_.print(Set(runs).given(context.known).condition()).text, std::move(square))};
 }
 
 } // namespace renest

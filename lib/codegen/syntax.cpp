@@ -148,7 +148,9 @@ void dropUnusedDeclarations(Lines &lines) {
 
 void mergeDeclarations(Lines &lines, const std::string &type) {
   constexpr size_t longestLine = 100;
-  const auto fits = [&](const Line &line) { return line.kind == Line::Declaration && line.text.starts_with(type); };
+  const auto fits = [&](const Line &line) {
+    return line.kind == Line::Declaration && line.text.starts_with(type);
+  };
   for (auto line = lines.begin(); line != lines.end(); ++line) {
     mergeDeclarations(line->body, type);
     mergeDeclarations(line->otherwise, type);

@@ -7,7 +7,16 @@ namespace renest {
 
 Lines LoopPrinter::copyAt(const Node &node, const Poly &value, const Context &context) {
   Lines lines;
-  if (node.kind != Node::Tile) {
+  // A divisor or shift count that became a literal could draw a warning in a branch that never
+  // runs.
+  bool isDivisor = false;
+  for (const Placed &placed : piecesIn(node))
+    forEachNode(placed.piece->statement, [&](const ExprPtr &part) {
+      static const Names operators = {"/", "%", "<<", ">>"};
+      isDivisor |= part->kind == Expr::Binary && operators.contains(part->text) &&
+                   value.constant() && variablesOf(part->operands[1]).contains(node.name);
+    });
+  if (node.kind != Node::Tile && !isDivisor) {
     Node copy = node;
     substitute(copy, {{node.name, value}});
     appendScoped(lines, body(copy, context));
@@ -23,7 +32,8 @@ Lines LoopPrinter::copyAt(const Node &node, const Poly &value, const Context &co
   Context inside = context;
   inside.known = (context.known.renamed(node.name, key) & equal(variable, known)).without({key});
   inside.outer.insert(node.name);
-  lines.push_back(declaration(name, "const " + names_.word("offset") + " " + name + " = " + text));
+  lines.push_back(declaration(name, (isDivisor ? "" : "const ") + names_.word("offset") + " " +
+                                        name + " = " + text));
   append(lines, body(node, inside));
   return {block(std::move(lines))};
 }
@@ -50,9 +60,12 @@ std::optional<Lines> LoopPrinter::withSteadyState(const Node &node, Context cont
   const Condition hasStarted = Bounds{steady->lower, value}.contain(value);
   context.isPhase = true;
   Lines lines;
-  for (const Condition &phase : {!hasStarted, steady->contain(value), hasStarted && !steady->contain(value)}) {
+  for (const Condition &phase :
+       {!hasStarted, steady->contain(value), hasStarted && !steady->contain(value)}) {
     Node part = node;
-    forEachPiece(part, [&](Piece &piece) { piece.statement.scope.domain = piece.statement.scope.domain && phase; });
+    forEachPiece(part, [&](Piece &piece) {
+      piece.statement.scope.domain = piece.statement.scope.domain && phase;
+    });
     appendScoped(lines, loop(part, context));
   }
   return lines;

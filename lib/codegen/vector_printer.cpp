@@ -8,7 +8,6 @@
 namespace renest {
 namespace {
 
-bool hasVectors(const Type &type) { return type.isInteger() || type.kind == Type::Float; }
 bool isLogical(const Expr &expr) { return expr.text == "&&" || expr.text == "||"; }
 bool isShift(const Expr &expr) { return expr.text == "<<" || expr.text == ">>"; }
 bool canOverflow(const Expr &expr) {
@@ -55,7 +54,7 @@ bool VectorPrinter::isSafeAnyway(const ExprPtr &expr) const {
     else if (node->kind == Expr::Call)
       isSafe &= node->errnoValues == Expr::NoErrno && node->type.kind == Type::Float;
     if (canOverflow(*node) || truncates)
-      isSafe &= varies(node) || isPositiveLiteral(node->operands[0]) == (node->kind == Expr::Unary);
+      isSafe &= varies(node) || (node->kind == Expr::Unary && isPositiveLiteral(node->operands[0]));
     isSafe &= node->type.kind != Type::Opaque && isAffine(node->index) && isAffine(node->test);
   });
   return isSafe;
@@ -170,11 +169,11 @@ Text VectorPrinter::mask(const ExprPtr &test, int bytes) {
     const Text left = mask(operands[0], bytes);
     return binaryText(test->text.substr(1), left, speculated(operands[1], bytes));
   }
-  if (test->kind == Expr::Binary && hasVectors(operands[0]->type)) {
+  if (test->kind == Expr::Binary && operands[0]->type.hasVectors()) {
     const Text left = operand(operands[0]);
     return compared(test->text, left, operand(operands[1]));
   }
-  if (test->kind == Expr::Cast && hasVectors(operands[0]->type))
+  if (test->kind == Expr::Cast && operands[0]->type.hasVectors())
     return compared("!=", vector(operands[0]), {names_.zeros(operands[0]->type)});
   return unaryText("-", byLane(makeCast(type, test)));
 }
@@ -266,7 +265,7 @@ Text VectorPrinter::call(const ExprPtr &expr) {
   }
   std::vector<ExprPtr> arguments;
   for (const ExprPtr &argument : expr->operands) {
-    if (!varies(argument) || !hasVectors(argument->type) || argument->kind == Expr::Load) {
+    if (!varies(argument) || !argument->type.hasVectors() || argument->kind == Expr::Load) {
       arguments.push_back(argument);
       continue;
     }
@@ -305,7 +304,7 @@ Text VectorPrinter::vector(const ExprPtr &expr) {
     return binaryText("-", operand(expr), {names_.zeros(expr->type)});
   const std::vector<ExprPtr> &operands = expr->operands;
   const bool isPlain =
-      std::ranges::all_of(operands, [](const ExprPtr &each) { return hasVectors(each->type); });
+      std::ranges::all_of(operands, [](const ExprPtr &each) { return each->type.hasVectors(); });
   if (expr->kind == Expr::Load)
     return load(expr);
   if (expr->kind == Expr::Select)
@@ -357,7 +356,7 @@ void VectorPrinter::store(const Access &target, const Text &value,
 void VectorPrinter::printInto(const Statement &assignment) {
   const Access &target = assignment.target;
   const ExprPtr &predicate = assignment.predicate;
-  bool isWhole = hasVectors(target.type) && varies(makeLoad(target));
+  bool isWhole = target.type.hasVectors() && varies(makeLoad(target));
   std::optional<Text> chosen;
   if (isWhole && predicate) {
     chosen = mask(predicate, target.type.bytes);
@@ -380,7 +379,7 @@ void VectorPrinter::printInto(const Statement &assignment) {
                           {branch(width_.any() + "(" + test.text + ")", std::move(lanes))}));
     return;
   }
-const auto op = compoundOperatorOf(assignment);
+  const auto op = compoundOperatorOf(assignment);
   const bool isLocal = scalars_.vectorArrays.contains(target.array);
   if (op && !predicate && !isShift(*assignment.value) &&
       assignment.value->operands[1]->type == target.type &&

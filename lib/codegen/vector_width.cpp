@@ -109,6 +109,13 @@ _Pragma("GCC unroll 16") for (r = 0; r < $lanes; r++) to = $square[r]; } while (
   return directive(text);
 }
 
+std::string VectorWidth::typedefOf(const std::string &name, const Type &element) {
+  const std::string bytes = std::to_string(element.bytes);
+  return "typedef " + element.str() + " " + name + " __attribute__((" +
+         names_.attribute("vector_size") + "(" + names_.word("lanes") + " * " + bytes + "), " +
+         names_.attribute("aligned") + "(" + bytes + "), " + names_.attribute("may_alias") + "))";
+}
+
 Lines VectorWidth::prologue() {
   if (!names_.hasWord("lanes") && names_.vectorTypes().empty())
     return {};
@@ -138,14 +145,8 @@ Lines VectorWidth::prologue() {
     lines.push_back(transposeDefinition());
   const std::map<std::string, Type> types = names_.vectorTypes();
   for (const auto &[name, type] : types) {
-    const std::string bytes = std::to_string(type.bytes);
-    const std::string size = names_.word("lanes") + " * " + bytes;
-    lines.push_back(
-        declaration(type.kind == Type::Float && usesTargetBuiltins() ? "" : name,
-                    joined(std::array<std::string, 9>{"typedef ", type.str(), " ", name,
-                                                      " __attribute__((vector_size(", size,
-                                                      "), aligned(", bytes, "), may_alias))"},
-                           "")));
+    lines.push_back(declaration(type.kind == Type::Float && usesTargetBuiltins() ? "" : name,
+                                typedefOf(name, type)));
     const std::string zeros = names_.zeros(type);
     lines.push_back(
         declaration(zeros, joined(std::array<std::string, 4>{"const", name, zeros, "= {0}"}, " ")));

@@ -32,6 +32,7 @@ private:
   bool usesTargetBuiltins() const;
   Lines definitions(int vectorBytes);
   Line transposeDefinition();
+  std::string typedefOf(const std::string &name, const Type &element);
 
   Vocabulary &names_;
   int laneBytes_;

@@ -48,6 +48,11 @@ public:
   std::string zeros(const Type &element);
   const std::map<std::string, Type> &vectorTypes() const { return vectorTypes_; }
 
+  /// An attribute's name, in its reserved spelling if the plain one could be a macro.
+  std::string attribute(const std::string &name) const {
+    return region_.isNameTaken(name) ? "__" + name + "__" : name;
+  }
+
   const Region &region() const { return region_; }
   Text convert(const std::string &type, const Text &value) const;
   Text reinterpret(const std::string &type, const Text &value) const;

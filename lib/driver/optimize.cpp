@@ -10,8 +10,10 @@
 namespace renest {
 namespace {
 
-/// isl operations for planning a nest, and again for checking and printing it.
-constexpr unsigned long budget = 6'000'000;
+/// isl operations for planning a nest, and again for checking and printing it: a few seconds.
+constexpr unsigned long plannerBudget = 1'500'000;
+/// Whoever writes a recipe can wait longer for it.
+constexpr unsigned long recipeBudget = 6'000'000;
 constexpr size_t mostLines = 390;
 
 Names invariantsOf(const Region &region) {
@@ -67,6 +69,7 @@ Version versionFor(const Region &region, const Steps &steps, const OptimizeReque
 bool addVersions(const Region &region, const OptimizeRequest &request, bool isSequence,
                  std::vector<Version> &versions, Outcome &outcome) {
   const PolySession session(invariantsOf(region));
+  const unsigned long budget = request.recipe ? recipeBudget : plannerBudget;
   PolySession::allow(budget);
   const auto recipe =
       request.recipe ? parseRecipe(*request.recipe) : plan(region, isSequence, request.options);

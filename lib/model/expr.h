@@ -21,6 +21,7 @@ struct Type {
   }
   static Type floating(int bytes) { return {Float, bytes, {}}; }
   bool isInteger() const { return kind == Signed || kind == Unsigned; }
+  bool hasVectors() const { return isInteger() || kind == Float; }
   /// The C spelling. Bool is `int`, which every standard has.
   std::string str() const;
   bool operator==(const Type &) const = default;

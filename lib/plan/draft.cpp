@@ -48,10 +48,7 @@ bool Draft::attempt(const std::function<void(Draft &)> &build) {
     forEachLoop(checked.tree(), [&](const Node &loop) { hasOpenBuffers |= isOpen(loop); });
     if (hasOpenBuffers && !trial.allowsOpenBuffers)
       return false;
-  } catch (const UserError &error) {
-    if (getenv("RENEST_TRACE"))
-      fprintf(stderr, "TRY %s\n   %s\n", Recipe{{trial.steps_}}.str().c_str(),
-              error.what()); // TRACE
+  } catch (const UserError &) {
     return false;
   }
   *this = std::move(trial);

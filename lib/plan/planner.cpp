@@ -94,10 +94,6 @@ private:
     if (mayReorderAll && tileTime(draft_, kernel, machine))
       return before / 2;
     std::vector<Mapping> mappings = mappingsOf(kernel);
-    if (getenv("RENEST_TRACE"))
-      for (auto &m : mappings)
-        fprintf(stderr, "%s lanes %s rows %s cost %.3f base %.3f\n", kernel.name.c_str(),
-                m.lanes.c_str(), m.rows.c_str(), m.cost, before); // TRACE
     mappings.resize(std::min(mappings.size(), mostMappings));
     for (const Mapping &mapping : mappings) {
       const bool isFree =

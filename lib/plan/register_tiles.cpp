@@ -13,13 +13,15 @@ bool feedsItself(const Draft &draft, const Kernel &kernel) {
   const size_t origin = draft.find(kernel.name).piece->origin;
   const std::string sum = draft.program().region.statements[origin].target.str();
   return std::ranges::any_of(draft.program().dependences, [&](const Dependence &each) {
-    return each.target == origin && each.first.isWrite && !each.second.isWrite && !each.carrier.empty() && each.second.access.str() != sum;
+    return each.target == origin && each.first.isWrite && !each.second.isWrite &&
+           !each.carrier.empty() && each.second.access.str() != sum;
   });
 }
 
 class RegisterTiler {
 public:
-  RegisterTiler(const Kernel &kernel, const Mapping &mapping, const Machine &machine)
+  RegisterTiler(const Kernel &kernel, const Mapping &mapping, const Machine &machine,
+                bool isThreaded)
       : kernel_(kernel), lanes_(mapping.lanes), rows_(mapping.rows),
         sequential_(sequentialLoops(kernel, mapping)) {
     int64_t sums = 0;
@@ -33,12 +35,13 @@ public:
     // Each row holds two vectors of each sum; each panel takes two registers, and two are spare.
     const auto panels = static_cast<int64_t>(panels_.size());
     tileRows_ = std::clamp<int64_t>((machine.vectorRegisters - 2 * panels - 2) / (2 * sums), 1, 8);
-    // The panels fill half of the first cache, and the rows' operands half of the second.
+    // The panels fill half of the first cache, and the rows' operands half of the second. Threads
+    // need many blocks to share.
     constexpr int64_t panelRowBytes = 64;
     depth_ = std::clamp<int64_t>(machine.l1Bytes / 2 / panelRowBytes / panels, 16, 256);
-    blockRows_ =
-        std::clamp<int64_t>(machine.l2Bytes / 2 / (depth_ * panels * 8) / tileRows_, 2, 40) *
-        tileRows_;
+    blockRows_ = std::clamp<int64_t>(machine.l2Bytes / 2 / (depth_ * panels * 8) / tileRows_, 2,
+                                     isThreaded ? 8 : 40) *
+                 tileRows_;
     for (const std::string &loop : kernel.loops)
       if (loop == lanes_ || loop == rows_ || loop == sequential_[0]) {
         top_ = loop;
@@ -219,7 +222,8 @@ private:
 
 bool tileForRegisters(Draft &draft, const Kernel &kernel, const Mapping &mapping,
                       const Machine &machine) {
-  const RegisterTiler tiler(kernel, mapping, machine);
+  const bool isThreaded = draft.program().region.isThreaded;
+  const RegisterTiler tiler(kernel, mapping, machine, isThreaded);
   const bool isFresh = draft.loopAround(kernel.name, mapping.lanes)->tile.empty();
   const auto isExpanded = [](const Operand &each) {
     return each.isTemporary && each.isWritten && !each.access.subscripts.empty();
@@ -229,10 +233,11 @@ bool tileForRegisters(Draft &draft, const Kernel &kernel, const Mapping &mapping
   const bool solves = isSolve(draft, kernel, {mapping.lanes, mapping.rows});
   if (!solves && (kernel.carried.contains(mapping.lanes) || kernel.carried.contains(mapping.rows)))
     return false;
-  if (isFresh && !solves && !tiler.hasTemporarySums() &&
+  if (isFresh && !solves && !isThreaded && !tiler.hasTemporarySums() &&
       draft.attempt([&](Draft &trial) { tiler.reductionOutermost(trial); }))
     return true;
-  if (isFresh && !(solves && feedsItself(draft, kernel)) && draft.attempt([&](Draft &trial) { tiler.reductionInside(trial); }))
+  if (isFresh && !(solves && feedsItself(draft, kernel)) &&
+      draft.attempt([&](Draft &trial) { tiler.reductionInside(trial); }))
     return true;
   return solves && (isFresh || !draft.loopAround(kernel.name, mapping.rows)->tile.empty()) &&
          draft.attempt([&](Draft &trial) { tiler.solve(trial); });

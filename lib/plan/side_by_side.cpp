@@ -45,8 +45,8 @@ public:
     };
     if (!transposed_.empty() && sequential_.empty())
       return attempt(&LanePlanner::transposeSquares);
-    if (transposed_.empty() &&
-        (sweeps_ || isInsideSum || kernel_.carried.contains(lanes_) || sequential_.empty() || kernel_.reductions.contains(lanes_))) {
+    if (transposed_.empty() && (sweeps_ || isInsideSum || kernel_.carried.contains(lanes_) ||
+                                sequential_.empty() || kernel_.reductions.contains(lanes_))) {
       if (attempt(&LanePlanner::sinkWhole) || attempt(&LanePlanner::splitAtPivot) ||
           attempt(&LanePlanner::sinkStrips))
         return true;
@@ -59,7 +59,8 @@ public:
 private:
   /// Whether this loop's iterations each have sums of their own.
   bool sharesRows(const std::string &loop) const {
-    return loop != lanes_ && !kernel_.reductions.contains(loop) && !kernel_.carried.contains(loop) && !kernel_.chains.contains(loop) &&
+    return loop != lanes_ && !kernel_.reductions.contains(loop) &&
+           !kernel_.carried.contains(loop) && !kernel_.chains.contains(loop) &&
            std::ranges::any_of(kernel_.operands, [&](const Operand &each) {
              return each.isWritten && each.dependsOn(loop);
            });

@@ -151,7 +151,8 @@ bool jamRows(Draft &draft, const Kernel &kernel, const Mapping &mapping) {
   const auto isStridedStore = [&](const Operand &each) {
     return each.isWritten && isStrided(each);
   };
-  if (!mapping.rows.empty() || kernel.carried.contains(mapping.lanes) || !kernel.chains.contains(kernel.innermost()) || !kernel.isFloating ||
+  if (!mapping.rows.empty() || kernel.carried.contains(mapping.lanes) ||
+      !kernel.chains.contains(kernel.innermost()) || !kernel.isFloating ||
       kernel.elementBytes < 8 || std::ranges::none_of(kernel.operands, isStridedStore))
     return false;
   return draft.attempt(
