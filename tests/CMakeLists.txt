@@ -37,6 +37,8 @@ renest_test(driver renest_driver test_support)
 renest_test(cli test_support clang_libraries)
 
 renest_test(rules test_compare renest_rules)
+renest_test(regressions test_compare)
+target_sources(regressions_test PRIVATE rules/cases.cpp)
 renest_test(package test_support)
 target_compile_definitions(package_test PRIVATE RENEST_BUILD_ROOT="${PROJECT_BINARY_DIR}")
 

@@ -1,0 +1,119 @@
+// Nests that need care in one corner of the back end each.
+#include "tests/rules/cases.h"
+
+#include <gtest/gtest.h>
+
+namespace renest::test {
+namespace {
+
+const Function narrowedOperand = over(Element::Int, R"(
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++)
+      a[i * ld + j] = c[i] * (unsigned char)d[j];
+)");
+
+const Function skippedPlanes = overDoubles(R"(
+  for (int t = 0; t < 3; t++)
+    for (int i = 0; i < n; i++)
+      for (int j = 0; j < 8; j++)
+        if (t % 2 == 0)
+          a[(t * 8 + j) * ld + i] = c[i * ld + t * 8 + j];
+)");
+
+const Function flagDeclaredOutside = over(Element::Float, R"(
+#include <stdbool.h>
+  bool isLarge;
+  for (int i = 0; i < n; i++) {
+    isLarge = c[i] > 0.5f;
+    a[i] = isLarge ? c[i] : d[i];
+  }
+)");
+
+const Function flagReadAfterwards = over(Element::Float, R"(
+#include <stdbool.h>
+  bool isPositive = false;
+  for (int i = 0; i < n; i++) {
+    isPositive = c[i] > 0;
+    a[i] = isPositive;
+  }
+  out[0] = isPositive;
+)");
+
+const Function complexTemporary = overDoubles(R"(
+  double _Complex z[160] = {0};
+  for (int i = 0; i < n; i++) {
+    double _Complex t = c[i];
+    z[i] = t + t;
+  }
+  out[0] = __real__ z[1];
+)");
+
+const Function maskedOverflow = over(Element::Int, R"(
+  int large[2] = {1000000 + p, 1000000 + m};
+  for (int i = 0; i < n; i++) {
+    b[i] = large[0] - large[1];
+    a[i] = c[i] > 1000000000 ? large[0] * large[1] : 0;
+  }
+)");
+
+const Function maskedTruncation = over(Element::Int, R"(
+  float large = 1e20f * (float)ld;
+  for (int i = 0; i < n; i++)
+    a[i] = c[i] > 1000000000 ? (int)large : 0;
+)");
+
+const Function testInEmptyLoop = overDoubles(R"(
+  for (int k = 0; k < n; k++) {
+    double scale = 1e30 * (k == 0);
+    b[k] = scale;
+    for (int j = 0; j < k; j++)
+      if ((int)scale < 5)
+        a[k * ld + j] += c[j];
+  }
+)");
+
+const Function attributeMacros = overDoubles(R"(
+#define aligned(bytes) __attribute__((__aligned__(bytes)))
+#define vector_size 16
+  for (int i = 0; i < n; i++)
+    a[i] = c[i] * d[i];
+#undef aligned
+#undef vector_size
+)");
+
+const Function counterAsDivisor = over(Element::Int, R"(
+  for (int i = 0; i < n; i++)
+    if (c[i] > 1000000000)
+      a[i] = d[i] / i;
+)");
+
+const Function stepsReadAfterSwaps = overDoubles(R"(
+  int t;
+  for (t = 0; t < p; t++) {
+    for (int i = 1; i < n - 1; i++)
+      b[i] = 0.5 * (a[i - 1] + a[i + 1]);
+    double *old = a;
+    a = b;
+    b = old;
+  }
+  out[0] = t;
+)");
+
+TEST(Regressions, GiveTheResultsOfTheOriginal) {
+  expectApplied({
+      {"pack(d, i)", narrowedOperand},
+      {"tile(i:16, j:8) vectorize(j) pack(a, j_tile)", skippedPlanes},
+      {"vectorize(i)", flagDeclaredOutside},
+      {"expand(isPositive) vectorize(i)", flagReadAfterwards},
+      {"vectorize(i)", complexTemporary},
+      {"vectorize(i)", maskedOverflow},
+      {"vectorize(i)", maskedTruncation},
+      {"vectorize(j)", testInEmptyLoop},
+      {"vectorize(i)", attributeMacros},
+      {"peel(i:1)", counterAsDivisor},
+      {"unswap(t)", stepsReadAfterSwaps},
+  });
+}
+
+} // namespace
+} // namespace renest::test
