@@ -6,7 +6,7 @@ namespace {
 void apply(Edit &edit) {
   edit.expect(edit.arguments.size() >= 2);
   for (size_t at = 1; at < edit.arguments.size(); ++at) {
-    const std::string &inner = edit.loop(edit.arguments[at].name);
+    const std::string inner = edit.loop(edit.arguments[at].name);
     edit.expect(edit.arguments[at - 1].value.empty() && edit.arguments[at].value.empty());
     edit.change(edit.arguments[at - 1].name, [&](Node &loop, const Path &) {
       if (loop.body.size() != 1 || loop.body[0].name != inner)

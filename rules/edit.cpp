@@ -61,7 +61,7 @@ std::string Edit::soleLoop() const {
   return loop(arguments[0].name);
 }
 
-const std::string &Edit::loop(const std::string &name) const {
+std::string Edit::loop(const std::string &name) const {
   const Names loops = loopNamesIn(tree);
   if (!loops.contains(name))
     fail("there is no loop " + ticked(name) + didYouMean(name, loops) + " The loops are " +

@@ -23,7 +23,7 @@ public:
   /// The only argument, which must name a loop and have no value.
   std::string soleLoop() const;
   /// Fails, with the nearest name, unless there is such a loop.
-  const std::string &loop(const std::string &name) const;
+  std::string loop(const std::string &name) const;
   void requireStatement(const std::string &name) const;
   int64_t integer(const Argument &argument) const;
   /// A positive number of iterations or of vectors.

@@ -68,9 +68,9 @@ bool fuseBelow(const Edit &edit, Node &node, Path &outer, const std::string &fir
 
 void apply(Edit &edit) {
   edit.expect(edit.arguments.size() >= 2);
-  const std::string &first = edit.loop(edit.arguments[0].name);
+  const std::string first = edit.loop(edit.arguments[0].name);
   for (size_t at = 1; at < edit.arguments.size(); ++at) {
-    const std::string &second = edit.loop(edit.arguments[at].name);
+    const std::string second = edit.loop(edit.arguments[at].name);
     edit.expect(edit.arguments[0].value.empty() && edit.arguments[at].value.empty());
     Path outer;
     if (!fuseBelow(edit, edit.tree, outer, first, second))

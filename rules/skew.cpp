@@ -9,7 +9,7 @@ void apply(Edit &edit) {
   edit.expect(edit.arguments.size() >= 2 && edit.arguments[0].value.empty());
   const std::string &name = edit.arguments[0].name;
   for (size_t at = 1; at < edit.arguments.size(); ++at) {
-    const std::string &other = edit.loop(edit.arguments[at].name);
+    const std::string other = edit.loop(edit.arguments[at].name);
     const Poly amount = edit.integer(edit.arguments[at]) * Poly::variable(other);
     if (other == name)
       edit.fail("a loop cannot be skewed by itself");

@@ -33,7 +33,7 @@ void apply(RegionEdit &edit, const Step &step) {
       step.arguments[0].name != found->name)
     throw UserError(ticked(step.str()) +
                     ": name an outermost loop that ends by swapping two buffers");
-  const Loop outer = *found;
+  const Loop outer = *found; // NOLINT(performance-unnecessary-copy-initialization): loops grow
   const int direction = outer.descending ? -1 : 1;
   found->swapsOwed = (outer.last - outer.first) * direction + 1;
   found->descending = false;

@@ -172,6 +172,9 @@ void checkShape(const Program &program, const Node &tree) {
       });
     if (loop.isLanes() && (loop.share != Node::Serial || loop.unroll != 0 || loop.isCoalesced))
       throw UserError(name + " is vectorized or jammed: apply the other step to its tile loop");
+    if (loop.share != Node::Serial && loop.unroll != 0)
+      throw UserError(name + " is shared among processors, so it cannot be unrolled; strip-mine "
+                             "it, and unroll the inner loop");
     if (loop.share == Node::Threads && !program.region.isThreaded)
       for (const Placed &placed : piecesIn(loop))
         if (errnoValuesOf(placed.piece->statement) != 0)

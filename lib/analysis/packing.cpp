@@ -98,6 +98,8 @@ private:
         return;
       loops = pack_.loops;
     }
+    if (std::ranges::count(placed.loops, Node::Cyclic, &Node::share) > 0)
+      refuse("the copy would cover other processors' elements; pack inside the cyclic loop");
     if (use.access.str().find('{') != std::string::npos)
       refuse("a subscript depends on data", use.access.where);
     if (!use.isCertain && !use.access.isReachedAnyway)

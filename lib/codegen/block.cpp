@@ -72,7 +72,7 @@ void assembleLambda(const std::vector<Version> &versions, const Dialect &dialect
   if (dialect.isConstexpr && dialect.year < constexprLambdas)
     throw Refusal("a loop in a constexpr function can be rewritten only from C++17 on");
   const auto put = [&](int depth, const std::string &text) {
-    layOut({{.text = text}}, depth, false, code.lines);
+    layOut({{.text = text}}, depth, {}, code.lines);
   };
   const bool isExtension = dialect.year < constexprLambdas;
   if (isExtension) {
@@ -89,7 +89,7 @@ void assembleLambda(const std::vector<Version> &versions, const Dialect &dialect
     if (!version.head.empty())
       body = {branch(allOf(version.head), std::move(body))};
     put(1, "if constexpr (" + allOf(version.staticTests) + ") {");
-    layOut(body, 2, false, code.lines);
+    layOut(body, 2, {}, code.lines);
     put(1, "}");
   }
   put(1, "return false;");
@@ -118,12 +118,11 @@ Version printVersion(const CheckedSchedule &schedule, SizeTest sizeTest, const s
   Version version{region.staticTests, guard.head};
   version.bails = testsCapacity || mentionsName(guard.lines, bail);
   append(lines, std::move(guard.lines));
-  // In C89, the width's declarations need braces that no `#if` cuts through.
+  // Where declarations must come first, the width's need braces that no `#if` cuts through.
   Lines rest = width.prologue();
   append(rest, std::move(loops));
   append(rest, width.epilogue());
-  constexpr int c89 = 1989;
-  if (!region.dialect.isCxx && region.dialect.year <= c89)
+  if (region.dialect.declaresFirst)
     lines.push_back(block(std::move(rest)));
   else
     append(lines, std::move(rest));
@@ -141,12 +140,12 @@ Code assemble(const std::vector<Version> &versions, const Dialect &dialect,
               const std::string &label, bool mayReplace) {
   Code code;
   constexpr int c99 = 1999;
-  const bool isC89 = !dialect.isCxx && dialect.year < c99;
+  const Style style{!dialect.isCxx && dialect.year < c99, dialect.declaresFirst};
   if (mayReplace && !versions[0].needsOriginal() && !dialect.isConstexpr) {
     code.fallsBack = false;
     Lines lines = versions[0].lines;
     append(lines, versions[0].keepsakes);
-    layOut({block(std::move(lines))}, 0, isC89, code.lines);
+    layOut({block(std::move(lines))}, 0, style, code.lines);
   } else if (needsLambda(dialect)) {
     assembleLambda(versions, dialect, code);
   } else {
@@ -154,8 +153,8 @@ Code assemble(const std::vector<Version> &versions, const Dialect &dialect,
       std::vector<std::string> tests = version.staticTests;
       std::ranges::copy(version.head, std::back_inserter(tests));
       layOut({{.text = (code.lines.empty() ? "if (" : "} else if (") + allOf(tests) + ") {"}}, 0,
-             isC89, code.lines);
-      layOut(version.lines, 1, isC89, code.lines);
+             style, code.lines);
+      layOut(version.lines, 1, style, code.lines);
     }
     code.lines.push_back({0, "} else"});
     if (std::ranges::any_of(versions, &Version::bails))

@@ -11,6 +11,7 @@ namespace {
 
 /// With fewer iterations than this in its vector or innermost loop, a nest is best as it is.
 constexpr int64_t smallestExtent = 24;
+constexpr int64_t smallestSquare = 8;
 
 /// The sizes for which a statement sees `count` values of one counter.
 Set spans(const Statement &statement, const std::string &counter, int64_t count) {
@@ -56,6 +57,11 @@ Set sizesThatPay(const CheckedSchedule &schedule, SizeTest sizeTest) {
   }
   if (!hasVectors)
     require(source.scope.loops.back(), smallestExtent);
+  // Rows too short for a square would only be copied in vain.
+  forEachLoop(schedule.tree(), [&](const Node &loop) {
+    if (loop.kind == Node::Transposed && hottest.piece->counters.contains(loop.name))
+      require(loop.name, smallestSquare);
+  });
   return sizes;
 }
 

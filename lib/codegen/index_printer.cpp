@@ -113,7 +113,7 @@ std::vector<IndexPrinter::Term> IndexPrinter::termsOf(Poly poly) const {
       break;
     const Poly stride = Poly::variable(best->first);
     Poly factor;
-    for (auto [monomial, coefficient] : poly.terms()) {
+    for (const auto &[monomial, coefficient] : poly.terms()) {
       Monomial rest = monomial;
       const auto found = std::ranges::find(rest, best->first, &Atom::key);
       if (found != rest.end()) {

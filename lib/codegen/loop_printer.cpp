@@ -239,7 +239,8 @@ std::optional<Lines> LoopPrinter::withTestHoisted(const Node &node, const Contex
       isFixed &= array != nullptr && array->origin == Array::Temporary &&
                  !changing.contains(array->name) &&
                  std::ranges::count(node.buffers, array->name, &Buffer::name) == 0;
-    isFixed &= part->kind != Expr::Call && part->access.subscripts.empty() &&
+    isFixed &= part->kind != Expr::Call && !scalars_.vectorArrays.contains(part->access.array) &&
+               part->access.subscripts.empty() &&
                (part->kind != Expr::Cast || !part->type.isInteger()) &&
                (part->kind != Expr::Binary || !part->type.isInteger());
   });

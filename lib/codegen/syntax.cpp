@@ -33,13 +33,13 @@ bool endsInIf(const Line &line) {
 
 class Layout {
 public:
-  Layout(bool isC89, std::vector<CodeLine> &out) : isC89_(isC89), out_(out) {}
+  Layout(Style style, std::vector<CodeLine> &out) : style_(style), out_(out) {}
 
   void list(const Lines &lines, int depth) {
     const int outer = depth;
     bool mayDeclare = true;
     for (const Line &line : lines) {
-      if (isC89_ && line.kind == Line::Declaration && !mayDeclare)
+      if (style_.declaresFirst && line.kind == Line::Declaration && !mayDeclare)
         put(depth++, "{");
       if (line.kind != Line::Directive && line.kind != Line::Comment)
         mayDeclare = line.kind == Line::Declaration;
@@ -60,7 +60,7 @@ private:
   void one(const Line &line, int depth) {
     switch (line.kind) {
     case Line::Comment:
-      put(depth, isC89_ ? "/* " + line.text + " */" : "// " + line.text);
+      put(depth, style_.isC89 ? "/* " + line.text + " */" : "// " + line.text);
       break;
     case Line::Block:
       put(depth, "{");
@@ -101,7 +101,7 @@ private:
   }
 
   void loop(const Line &line, int depth) {
-    if (isC89_ && !line.type.empty()) {
+    if (style_.isC89 && !line.type.empty()) {
       Line bare = line;
       bare.type.clear();
       one(block({declaration(line.name, line.type + " " + line.name), bare}), depth);
@@ -115,7 +115,7 @@ private:
            needsBraces(line.body) || opensWithConditional, depth);
   }
 
-  bool isC89_;
+  Style style_;
   std::vector<CodeLine> &out_;
 };
 
@@ -181,8 +181,8 @@ void initializeWhereFirstSet(Lines &lines) {
   }
 }
 
-void layOut(const Lines &lines, int depth, bool isC89, std::vector<CodeLine> &out) {
-  Layout(isC89, out).list(lines, depth);
+void layOut(const Lines &lines, int depth, Style style, std::vector<CodeLine> &out) {
+  Layout(style, out).list(lines, depth);
 }
 
 } // namespace renest

@@ -46,7 +46,13 @@ void mergeDeclarations(Lines &lines, const std::string &type);
 /// Merges `T x;` with the `x = ...;` that is its first use.
 void initializeWhereFirstSet(Lines &lines);
 
-/// With `isC89`, declarations move to the top of braces of their own.
-void layOut(const Lines &lines, int depth, bool isC89, std::vector<CodeLine> &out);
+struct Style {
+  /// No `//` comments, and no declarations in a `for`.
+  bool isC89 = false;
+  /// A declaration after a statement opens braces of its own.
+  bool declaresFirst = false;
+};
+
+void layOut(const Lines &lines, int depth, Style style, std::vector<CodeLine> &out);
 
 } // namespace renest

@@ -135,6 +135,12 @@ Text VectorPrinter::convert(const Text &value, const Type &from, const Type &to)
     return value;
   if (from.isInteger() && to.isInteger() && from.bytes == to.bytes)
     return names_.reinterpret(names_.vectorType(to), value);
+  // gcc 12 converts short vectors piecemeal, but makes one instruction of this.
+  if (from.kind == Type::Unsigned && from.bytes < 4 && from.bytes < to.bytes) {
+    const Type wider = Type::integer(2 * from.bytes, from.bytes == 2);
+    const Text mixed{width_.widen() + "(" + value.text + ", " + names_.zeros(from) + ")"};
+    return convert(names_.reinterpret(names_.vectorType(wider), mixed), wider, to);
+  }
   Type next = to;
   if (from.isInteger() && 2 * from.bytes < std::min(to.bytes, to.isInteger() ? 8 : 4))
     next = Type::integer(2 * from.bytes);

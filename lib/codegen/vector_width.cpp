@@ -9,8 +9,8 @@
 namespace renest {
 namespace {
 
-constexpr std::array macros = {"RENEST_REVERSE", "RENEST_LOW", "RENEST_HIGH",
-                               "RENEST_SQRT",    "RENEST_ANY", "RENEST_TRANSPOSE"};
+constexpr std::array macros = {"RENEST_REVERSE", "RENEST_LOW",       "RENEST_HIGH", "RENEST_SQRT",
+                               "RENEST_ANY",     "RENEST_TRANSPOSE", "RENEST_WIDEN"};
 /// x86 shuffles are cheap within 16 bytes, and between whole groups of 16.
 constexpr int groupBytes = 16;
 
@@ -24,7 +24,7 @@ std::string shuffle(const std::string &operands, int64_t lanes,
 
 /// The first rounds interleave whole groups, and the rest interleave within each group.
 std::string interleaving(int64_t lanes, int64_t group, int64_t half) {
-  const std::string within = shuffle("a, b", lanes, [&](int64_t lane) {
+  std::string within = shuffle("a, b", lanes, [&](int64_t lane) {
     return lane / group * group + lane % group / 2 + half * group / 2 + lane % 2 * lanes;
   });
   if (lanes == group)
@@ -72,6 +72,9 @@ Lines VectorWidth::definitions(int vectorBytes) {
   const int64_t group = std::min<int64_t>(groupBytes / laneBytes_, lanes);
   define("RENEST_REVERSE",
          "(a) " + shuffle("a, a", lanes, [&](int64_t lane) { return lanes - 1 - lane; }));
+  define("RENEST_WIDEN", "(a, b) " + shuffle("a, b", 2 * lanes, [&](int64_t lane) {
+                           return lane / 2 + lane % 2 * lanes;
+                         }));
   define("RENEST_LOW", "(round, a, b) " + interleaving(lanes, group, 0));
   define("RENEST_HIGH", "(round, a, b) " + interleaving(lanes, group, 1));
   const std::string suffix =
@@ -166,6 +169,8 @@ std::vector<std::string> VectorWidth::buildConditions() const {
   std::vector<std::string> conditions;
   if (!names_.vectorTypes().empty())
     conditions.emplace_back("__GNUC__ >= 12 || defined __clang__");
+  if (names_.hasWord("RENEST_WIDEN"))
+    conditions.emplace_back("__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__");
   if (usesTargetBuiltins())
     conditions.emplace_back("defined __SSE2__");
   return conditions;

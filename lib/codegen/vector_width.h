@@ -19,6 +19,8 @@ public:
   std::string reverse() { return names_.word("RENEST_REVERSE"); }
   /// `(type, row, to, from)` copies a square of vectors, each an lvalue in terms of `row`.
   std::string transpose();
+  /// `(a, zeros)` has the bytes of `a` with each lane twice as wide.
+  std::string widen() { return names_.word("RENEST_WIDEN"); }
   std::string squareRoot() { return names_.word("RENEST_SQRT"); }
   /// Whether any lane of a mask is set.
   std::string any() { return names_.word("RENEST_ANY"); }

@@ -88,6 +88,10 @@ std::vector<std::string> relevantFlags(const InputArgList &args) {
   }
   if (args.hasArg(OPT_fopenmp, OPT_fopenmp_EQ))
     flags.emplace_back("-D_OPENMP=201511");
+  // The one warning that decides how a block is laid out.
+  for (const Arg *arg : args)
+    if (StringRef(arg->getAsString(args)).ends_with("declaration-after-statement"))
+      flags.push_back(arg->getAsString(args));
   // Clang ignores gcc's spelling, which changes the type of every `0.5`.
   if (args.hasFlag(OPT_fsingle_precision_constant, OPT_fno_single_precision_constant, false))
     flags.emplace_back("-cl-single-precision-constant");

@@ -76,6 +76,7 @@ void shareSurroundings(Nest &nest) {
     const Dialect &dialect = reading->region->dialect;
     for (Region &version : nest.versions) {
       version.dialect.year = std::min(version.dialect.year, dialect.year);
+      version.dialect.declaresFirst |= dialect.declaresFirst;
       version.dialect.isConstexpr |= dialect.isConstexpr;
       if (version.dialect.isCxx != dialect.isCxx)
         nest.refusal = Refusal("the loop is compiled both as C and as C++");

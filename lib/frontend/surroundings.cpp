@@ -164,8 +164,15 @@ std::function<bool(const std::string &)> TakenNames::at(const Occurrence &writte
 
 Dialect dialectOf(const clang::FunctionDecl &function) {
   const clang::LangOptions &language = function.getLangOpts();
+  constexpr int c99 = 1999;
+  const auto &warnings = function.getASTContext().getDiagnostics().getDiagnosticOptions().Warnings;
+  const bool wantsDeclarationsFirst =
+      llvm::is_contained(warnings, "declaration-after-statement") ||
+      llvm::is_contained(warnings, "error=declaration-after-statement");
   return {.isCxx = static_cast<bool>(language.CPlusPlus),
           .year = yearOf(language),
+          .declaresFirst =
+              !language.CPlusPlus && (yearOf(language) < c99 || wantsDeclarationsFirst),
           .isConstexpr = mayRunAtCompileTime(function)};
 }
 

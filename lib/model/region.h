@@ -127,6 +127,8 @@ struct Dialect {
   bool isCxx = false;
   /// The year of the language standard: 1989, 1999, 2011, 2017, ...
   int year = 2011;
+  /// C89, or `-Wdeclaration-after-statement`.
+  bool declaresFirst = false;
   bool isConstexpr = false;
   /// In a template, where `staticTests` must discard the block with `if constexpr`.
   bool isDependent = false;

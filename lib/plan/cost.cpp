@@ -7,6 +7,8 @@ namespace {
 
 constexpr double vectorBytes = 32;
 constexpr double jammedRows = 6;
+/// Fewer contiguous elements fill neither a cache line nor a transpose.
+constexpr int64_t shortestRow = 8;
 
 // Cycles.
 constexpr double operation = 0.3;
@@ -75,8 +77,9 @@ bool readsNeighbour(const Kernel &kernel, const std::string &loop) {
 
 /// Loading lanes one by one pays only where it breaks a chain, or feeds a square root.
 bool gathersInVain(const Kernel &kernel, const std::string &lanes) {
-  return (lanes == kernel.innermost() || kernel.chains.empty()) && !kernel.hasSquareRoot &&
-         std::ranges::any_of(kernel.operands, [&](const Operand &each) {
+  return (lanes == kernel.innermost() || kernel.chains.empty() ||
+          kernel.trips.at(kernel.innermost()) < shortestRow) &&
+         !kernel.hasSquareRoot && std::ranges::any_of(kernel.operands, [&](const Operand &each) {
            return each.strideAlong(lanes) == Stride::Other &&
                   !(each.isPackable && contiguousLoop(kernel, each));
          });
@@ -118,7 +121,7 @@ bool isStreamed(const Operand &operand, const std::vector<std::string> &sequenti
 
 std::optional<std::string> contiguousLoop(const Kernel &kernel, const Operand &operand) {
   for (auto loop = kernel.loops.rbegin(); loop != kernel.loops.rend(); ++loop)
-    if (operand.strideAlong(*loop) == Stride::Unit)
+    if (operand.strideAlong(*loop) == Stride::Unit && kernel.trips.at(*loop) >= shortestRow)
       return *loop;
   return {};
 }

@@ -67,7 +67,7 @@ Steps normalizingSteps(const Region &region) {
       steps.push_back({"inline", {{statement.target.array}}});
   // One inlined scalar may be what another reads.
   steps.resize(std::min<size_t>(steps.size(), 1));
-  if (const auto flatten = steps.empty() ? flatteningOf(region) : std::nullopt)
+  if (const auto flatten = flatteningOf(region))
     steps.push_back(*flatten);
   return steps;
 }

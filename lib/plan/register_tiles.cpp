@@ -134,7 +134,8 @@ private:
       const bool isIndependent = std::ranges::all_of(kernel_.operands, [&](const Operand &each) {
         return !each.isWritten || each.dependsOn(loop);
       });
-      if (keepsPanels && isIndependent && !kernel_.chains.contains(loop))
+      if (keepsPanels && isIndependent && !draft.program().region.isThreaded &&
+          !kernel_.chains.contains(loop))
         moreRows = loop;
       order.push_back({loop});
     }

@@ -6,6 +6,10 @@
 namespace renest {
 namespace {
 
+/// Of doubles: enough chains to hide an addition, and few enough streams for the prefetcher.
+constexpr int64_t transposedRows = 8;
+constexpr int64_t transposedColumns = 16;
+
 class LanePlanner {
 public:
   LanePlanner(const Kernel &kernel, const Mapping &mapping, const Machine &machine)
@@ -131,9 +135,8 @@ private:
     constexpr int64_t busyOperations = 12;
     const int64_t sums =
         std::ranges::count_if(kernel_.operands, [](const Operand &each) { return each.isWritten; });
-    if (!transposed_.empty())
-      return kernel_.elementBytes == 8 ? 2 : 1;
-    if (kernel_.operations >= busyOperations)
+
+    if (kernel_.operations >= busyOperations || !transposed_.empty())
       return 1;
     // A test that all lanes share is paid for once a tile.
     return std::max<int64_t>(machine_.vectorRegisters / (kernel_.hasConditionalStore ? 2 : 4) /
@@ -143,10 +146,11 @@ private:
 
   void tileLanes(Draft &draft) const {
     const Node &loop = *draft.loopAround(kernel_.name, lanes_);
-    if (!loop.tile.empty() && loop.size.mentions(lanesName))
+    if (!loop.tile.empty() && (loop.size.mentions(lanesName) || loop.size == transposedRows))
       return;
     hoistIndependent(draft);
-    std::vector<Argument> tiles = {sized(lanes_, vectors(vectorCount()))};
+    const bool isWide = !transposed_.empty() && kernel_.elementBytes == 8;
+    std::vector<Argument> tiles = {sized(lanes_, isWide ? transposedRows : vectors(vectorCount()))};
     // Rows that read the same operand take turns while its columns are in cache.
     constexpr int64_t rowBlock = 64;
     for (const std::string &rows : kernel_.loops) {
@@ -178,10 +182,8 @@ private:
     const auto vectorize = [&](Draft &trial, const std::vector<std::string> &part) {
       if (part.size() != piecesIn(*trial.loopAround(piece, lanes_)).size())
         trial.add("distribute", part, {{lanes_}});
-      if (!transposed_.empty()) {
-        constexpr int64_t squares = 2;
-        trial.add("strip_mine", {piece}, {sized(across_, vectors(squares))});
-      }
+      if (!transposed_.empty())
+        trial.add("strip_mine", {piece}, {sized(across_, transposedColumns)});
       trial.add("vectorize", {piece}, {{lanes_}});
       sinkSequential(trial, piece);
       pack(trial, piece);

@@ -60,7 +60,7 @@ public:
     Names arrays;
     for (const Placed &placed : piecesIn(*draft.loopAround(kernel_.name, time_)))
       for (const Use &use : usesOf(placed.piece->statement))
-        if (use.access.subscripts.size() > 0 && use.access.variables().size() > 1)
+        if (!use.access.subscripts.empty() && use.access.variables().size() > 1)
           arrays.insert(use.access.array);
     const int64_t rowBytes = (rank_ == 2 ? stripBytes : stripRows * stripBytes / 4) *
                              std::max<int64_t>(std::ssize(arrays), 1);

@@ -316,7 +316,7 @@ bool Set::implies(const Set &other) const {
 bool Set::isConvex() const { return count(isl_set_n_basic_set(set_.get())) <= 1; }
 
 Set Set::operator&(const Set &other) const {
-  const Set both(isl_set_intersect(copy(), other.copy()));
+  Set both(isl_set_intersect(copy(), other.copy()));
   return both.isConvex() ? both : Set(isl_set_coalesce(both.copy()));
 }
 Set Set::operator|(const Set &other) const {
@@ -346,7 +346,7 @@ Set Set::keeping(const Names &variablesBesideInvariants) const {
 }
 
 Set Set::renamed(const std::string &from, const std::string &to) const {
-  const Set rest = without({to});
+  Set rest = without({to});
   const int at = isl_set_find_dim_by_name(rest.set_.get(), isl_dim_param, from.c_str());
   if (at < 0)
     return rest;

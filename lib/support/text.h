@@ -4,7 +4,8 @@
 
 namespace renest {
 
-template <typename Range> std::string joined(const Range &parts, const std::string &separator) {
+template <typename Range>
+std::string joined(const Range &parts, const std::string &separator) {
   std::string text;
   bool isFirst = true;
   for (const auto &part : parts) {
