@@ -99,6 +99,15 @@ const Function stepsReadAfterSwaps = overDoubles(R"(
   out[0] = t;
 )");
 
+const Function testOnEachLane = overDoubles(R"(
+  for (int i = 0; i < n; i++) {
+    double weight = c[i];
+    for (int j = 0; j < m; j++)
+      if (weight > 0)
+        a[j * ld + i] += d[j];
+  }
+)");
+
 TEST(Regressions, GiveTheResultsOfTheOriginal) {
   expectApplied({
       {"pack(d, i)", narrowedOperand},
@@ -112,7 +121,26 @@ TEST(Regressions, GiveTheResultsOfTheOriginal) {
       {"vectorize(i)", attributeMacros},
       {"peel(i:1)", counterAsDivisor},
       {"unswap(t)", stepsReadAfterSwaps},
+      {"vectorize(i)", testOnEachLane},
   });
+}
+
+TEST(Regressions, RefuseStepsThatWouldUndoTheSharingOfALoop) {
+  Function rows = overDoubles(R"(
+  for (int t = 0; t < 4; t++)
+    for (int i = 0; i < 8; i++)
+      a[t * 8 + i] = c[i];
+)");
+  rows.isRestrict = true;
+  const Folder folder;
+  folder.write("nest.c", rows.text("f"));
+  const auto statusOf = [&](const std::string &steps) {
+    return folder.renest({"nest.c", "--replace", "--recipe", steps}).status;
+  };
+  EXPECT_EQ(statusOf("cyclic(i, p, n) pack(c, t)"), 0);
+  EXPECT_EQ(statusOf("cyclic(i, p, n) pack(a, t)"), 2);
+  EXPECT_EQ(statusOf("cyclic(i, p, n) unroll(i:2)"), 2);
+  EXPECT_EQ(statusOf("parallel(i) unroll(i:2)"), 2);
 }
 
 } // namespace
