@@ -35,13 +35,16 @@ public:
     // Each row holds two vectors of each sum; each panel takes two registers, and two are spare.
     const auto panels = static_cast<int64_t>(panels_.size());
     tileRows_ = std::clamp<int64_t>((machine.vectorRegisters - 2 * panels - 2) / (2 * sums), 1, 8);
-    // The panels fill half of the first cache, and the rows' operands half of the second. Threads
-    // need many blocks to share.
+    // The panels fill most of the first cache. With the widest vectors they take twice that, and
+    // must share the stack with any sums that are temporaries.
     constexpr int64_t panelRowBytes = 64;
-    depth_ = std::clamp<int64_t>(machine.l1Bytes / 2 / panelRowBytes / panels, 16, 256);
-    blockRows_ = std::clamp<int64_t>(machine.l2Bytes / 2 / (depth_ * panels * 8) / tileRows_, 2,
-                                     isThreaded ? 8 : 40) *
-                 tileRows_;
+    const int64_t deepest = hasTemporarySums_ ? 256 : 416;
+    depth_ = std::clamp(machine.l1Bytes / panelRowBytes, panelRowBytes, deepest) / panels;
+    // Packing is paid for once a block. Threads need many blocks to share.
+    const int64_t mostTiles = isThreaded ? 8 : 40 / (hasTemporarySums_ ? 2 : 1);
+    blockRows_ =
+        tileRows_ *
+        std::clamp<int64_t>(2 * machine.l2Bytes / (depth_ * panels * 8) / tileRows_, 2, mostTiles);
     for (const std::string &loop : kernel.loops)
       if (loop == lanes_ || loop == rows_ || loop == sequential_[0]) {
         top_ = loop;
