@@ -57,7 +57,9 @@ Set sizesThatPay(const CheckedSchedule &schedule, SizeTest sizeTest) {
   }
   if (!hasVectors)
     require(source.scope.loops.back(), smallestExtent);
-  // Rows too short for a square would only be copied in vain.
+  // Rows too short for a square would be copied in vain, unless jammed rows share the copy.
+  if (std::ranges::count(hottest.loops, Node::Jam, &Node::kind) > 0)
+    return sizes;
   forEachLoop(schedule.tree(), [&](const Node &loop) {
     if (loop.kind == Node::Transposed && hottest.piece->counters.contains(loop.name))
       require(loop.name, smallestSquare);

@@ -137,7 +137,8 @@ TEST(Regressions, RefuseStepsThatWouldUndoTheSharingOfALoop) {
   const auto statusOf = [&](const std::string &steps) {
     return folder.renest({"nest.c", "--replace", "--recipe", steps}).status;
   };
-  EXPECT_EQ(statusOf("cyclic(i, p, n) pack(c, t)"), 0);
+  EXPECT_EQ(statusOf("cyclic(i, p, n) pack(c, t)"), 2);
+  EXPECT_EQ(statusOf("cyclic(i, p, n)"), 0);
   EXPECT_EQ(statusOf("cyclic(i, p, n) pack(a, t)"), 2);
   EXPECT_EQ(statusOf("cyclic(i, p, n) unroll(i:2)"), 2);
   EXPECT_EQ(statusOf("parallel(i) unroll(i:2)"), 2);
