@@ -133,6 +133,9 @@ Version printVersion(const CheckedSchedule &schedule, SizeTest sizeTest, const s
       version.keepsakes.push_back(statement(names.convert("void", {name}).text));
   version.lines = std::move(lines);
   version.buildConditions = width.buildConditions();
+  // Left to guess, gcc starves the original of registers, which slows small sizes by a third.
+  if (sizeTest == SizeTest::Pays && !version.head.empty() && !names.vectorTypes().empty())
+    version.head = {"__builtin_expect_with_probability(" + allOf(version.head) + ", 1, 0.3)"};
   return version;
 }
 

@@ -55,6 +55,33 @@ bool passesOn(const Stmt *parent, const Stmt *child, const Stmt *grandparent) {
          callsStd(parent, {"min", "max", "clamp"});
 }
 
+/// Whether all that the code does with `this` is to read the values of its fields.
+bool onlyReadsFields(const Stmt *statement) {
+  if (!statement)
+    return true;
+  const auto *cast = dyn_cast<ImplicitCastExpr>(statement);
+  const auto *member = cast && cast->getCastKind() == CK_LValueToRValue
+                           ? dyn_cast<MemberExpr>(cast->getSubExpr())
+                           : nullptr;
+  if (member && isa<CXXThisExpr>(member->getBase()->IgnoreImpCasts()))
+    return true;
+  return !isa<CXXThisExpr, LambdaExpr>(statement) &&
+         llvm::all_of(statement->children(), onlyReadsFields);
+}
+
+/// Whether the parent calls a method of the child that cannot let its address out.
+bool callsGetter(const Stmt *parent, const Stmt *child) {
+  const Decl *callee = nullptr;
+  if (const auto *member = dyn_cast<MemberExpr>(parent))
+    callee = member->getMemberDecl();
+  else if (const auto *call = dyn_cast<CXXOperatorCallExpr>(parent);
+           call && call->getArg(0) == child)
+    callee = call->getDirectCallee();
+  const auto *method = dyn_cast_or_null<CXXMethodDecl>(callee);
+  return method && method->isConst() && !method->isVirtual() && method->getBody() &&
+         onlyReadsFields(method->getBody());
+}
+
 /// What is done with the variable that the last node of the stack names.
 Effect effectOf(const Statements &stack) {
   Effect effect;
@@ -78,6 +105,7 @@ Effect effectOf(const Statements &stack) {
     const bool onlyReads =
         (cast && (cast->getCastKind() == CK_LValueToRValue || cast->getCastKind() == CK_ToVoid)) ||
         (construction && construction->getConstructor()->isTrivial()) ||
+        callsGetter(parent, stack[at]) ||
         isa<UnaryExprOrTypeTraitExpr, CompoundStmt, ForStmt, WhileStmt, IfStmt, DoStmt, SwitchCase,
             CXXForRangeStmt>(parent);
     effect.exposes = !onlyReads;
