@@ -108,7 +108,8 @@ private:
       const Poly &divisor = atom->operands[1];
       if (atom->kind == Atom::Remainder && isAffine(divisor) && isInvariant(divisor.variables())) {
         valid = valid && atLeast(divisor, 1);
-        return anyValue(Bounds{isNonNegative(atom->operands[0]) ? 0 : 1 - divisor, divisor - 1});
+        return anyValue(
+            Bounds{isNonNegative(atom->operands[0], Set(domain_)) ? 0 : 1 - divisor, divisor - 1});
       }
       std::vector<Poly> operands;
       for (const Poly &operand : atom->operands) {
@@ -117,15 +118,6 @@ private:
       }
       whole = atom->with(operands);
       return isAffine(whole) ? whole : anyValue({});
-    });
-  }
-
-  bool isNonNegative(const Poly &poly) const {
-    return std::ranges::all_of(poly.terms(), [&](const auto &term) {
-      return term.second > 0 && std::ranges::all_of(term.first, [&](const AtomPtr &atom) {
-               const Poly factor({atom}, 1);
-               return isAffine(factor) && Set(domain_).implies(atLeast(factor, 0));
-             });
     });
   }
 

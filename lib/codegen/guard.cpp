@@ -129,7 +129,8 @@ public:
 private:
   void require(const Condition &condition) {
     for (const Condition &test : condition.conjuncts()) {
-      if ((guard_.known & ranges_).implies(test))
+      if ((guard_.known & ranges_).implies(test) ||
+          (test.kind == Condition::AtLeastZero && isNonNegative(test.poly, guard_.known)))
         continue;
       if ((guard_.known & ranges_ & test).isEmpty())
         throw Refusal(

@@ -1,5 +1,7 @@
 #include "poly/bounds.h"
 
+#include <algorithm>
+
 namespace renest {
 namespace {
 
@@ -121,6 +123,15 @@ std::optional<Bounds> boundsOf(const Set &set, const std::string &variable, cons
     return withPlainDivisions(isLoose ? simplified(bound, convexKnown) : bound, convexKnown);
   };
   return Bounds{tidy(*lower, lacksLower), tidy(*upper, lacksUpper)};
+}
+
+bool isNonNegative(const Poly &poly, const Set &known) {
+  return std::ranges::all_of(poly.terms(), [&](const auto &term) {
+    return term.second > 0 && std::ranges::all_of(term.first, [&](const AtomPtr &atom) {
+             const Poly factor({atom}, 1);
+             return isAffine(factor) && known.implies(atLeast(factor, 0));
+           });
+  });
 }
 
 std::optional<Choice> choiceOf(const Atom &atom) {

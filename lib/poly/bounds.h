@@ -23,6 +23,9 @@ std::optional<Bounds> boundsOf(const Set &set, const std::string &variable, cons
 std::optional<Poly> lowerBoundIn(const Condition &constraint, const std::string &variable);
 std::optional<Poly> upperBoundIn(const Condition &constraint, const std::string &variable);
 
+/// Whether it is a sum of products of factors that cannot be negative.
+bool isNonNegative(const Poly &poly, const Set &known);
+
 /// Resolves the choices (min, max, `?:`, tests) that `known` decides.
 Poly simplified(const Poly &poly, const Set &known);
 ExprPtr simplified(const ExprPtr &expr, const Set &known);
