@@ -186,7 +186,8 @@ Text VectorPrinter::mask(const ExprPtr &test, int bytes) {
 
 Text VectorPrinter::blend(const Text &mask, const Text &then, const Text &otherwise,
                           const Type &type) {
-  if (names_.region().dialect.isCxx)
+  // Clang rejects arms that differ in constness, unless their elements are int or wider.
+  if (names_.region().dialect.isCxx && type.bytes >= 4)
     return {mask.at(Text::Unary) + " ? " + then.at(Text::Or) + " : " + otherwise.at(Text::Or),
             Text::Choice};
   const Type bits = Type::integer(type.bytes);

@@ -39,6 +39,16 @@ const Function flagReadAfterwards = over(Element::Float, R"(
   out[0] = isPositive;
 )");
 
+const Function byteMinimum = overDoubles(R"(
+  unsigned char bytes[160], least = 255;
+  for (int i = 0; i < 160; i++)
+    bytes[i] = (unsigned char)(200 - i * 7 % 90);
+  for (int i = 0; i < n; i++)
+    if (bytes[i] < least)
+      least = bytes[i];
+  out[0] = least;
+)");
+
 const Function complexTemporary = overDoubles(R"(
   double _Complex z[160] = {0};
   for (int i = 0; i < n; i++) {
@@ -115,6 +125,7 @@ TEST(Regressions, GiveTheResultsOfTheOriginal) {
       {"vectorize(i)", flagDeclaredOutside},
       {"expand(isPositive) vectorize(i)", flagReadAfterwards},
       {"vectorize(i)", complexTemporary},
+      {"vectorize(i)", byteMinimum},
       {"vectorize(i)", maskedOverflow},
       {"vectorize(i)", maskedTruncation},
       {"vectorize(j)", testInEmptyLoop},
