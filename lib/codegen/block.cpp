@@ -116,6 +116,7 @@ Version printVersion(const CheckedSchedule &schedule, SizeTest sizeTest, const s
   append(loops, owedSwaps(region, printer));
 
   Version version{region.staticTests, guard.head};
+  version.changesRounding = region.changesRounding;
   version.bails = testsCapacity || mentionsName(guard.lines, bail);
   append(lines, std::move(guard.lines));
   // Where declarations must come first, the width's need braces that no `#if` cuts through.

@@ -12,6 +12,7 @@ struct Version {
   Lines lines;
   std::vector<std::string> buildConditions;
   bool bails = false;
+  bool changesRounding = false;
   /// Statements that keep the user's variables in use once the original is gone.
   Lines keepsakes;
 

@@ -99,8 +99,10 @@ Outcome optimize(const Nest &nest, const OptimizeRequest &request) {
   listNames(nest.versions[0], outcome);
   try {
     std::vector<Version> versions;
-    for (const Region &region : nest.versions)
+    for (Region region : nest.versions) {
+      region.allowed = request.allowed;
       addVersions(region, request, nest.site.isSequence, versions, outcome);
+    }
     if (versions.empty()) {
       outcome.refusal = Refusal("no faster order is known: compilers already do as well");
       if (!nest.site.isSequence && !nest.versions[0].isThreaded)
@@ -111,6 +113,7 @@ Outcome optimize(const Nest &nest, const OptimizeRequest &request) {
     if (code.lines.size() > mostLines && !request.recipe)
       throw Refusal("the faster version would be too long to review");
     outcome.code = std::move(code);
+    outcome.changesRounding = std::ranges::any_of(versions, &Version::changesRounding);
     outcome.next = Next::SkipInner;
     outcome.refusal.reset();
   } catch (const Refusal &refusal) {

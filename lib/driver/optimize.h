@@ -9,6 +9,7 @@ namespace renest {
 
 struct OptimizeRequest {
   PlanOptions options;
+  Permissions allowed;
   /// The user's steps. Without them, the planner decides.
   std::optional<std::string> recipe;
   /// Write for `--replace`: leave out the fallback if nothing has to be tested.
@@ -23,6 +24,7 @@ struct Outcome {
   /// Nothing if the nest is left alone.
   std::optional<Code> code;
   std::string recipe;
+  bool changesRounding = false;
   /// Why it is left alone.
   std::optional<Refusal> refusal;
   /// Whether the loops inside, or the nests of a sequence, may do better alone.

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "model/expr.h"
+#include "support/permissions.h"
 
 namespace renest {
 
@@ -149,6 +150,10 @@ struct Region {
   /// The nest is under `omp parallel for`, so a block must keep its threads.
   bool isThreaded = false;
   Dialect dialect;
+  /// Set by the driver, not the front end.
+  Permissions allowed;
+  /// Set by a step that may round differently from the source.
+  bool changesRounding = false;
   /// Whether a declaration above the nest would hide or clash with something, macros included.
   std::function<bool(const std::string &)> isNameTaken = [](const std::string &) { return false; };
 
