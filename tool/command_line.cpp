@@ -1,6 +1,7 @@
 #include "tool/command_line.h"
 
 #include "driver/config.h"
+#include "rewrite/permission_flags.h"
 #include "rules/catalog.h"
 #include "support/error.h"
 #include "tool/manual.h"
@@ -34,6 +35,7 @@ public:
     addModes();
     addSelection();
     addPlanning();
+    addPermissions();
     addCompiling();
     addReports();
     addInformation();
@@ -172,6 +174,27 @@ private:
              [this, &setting](int64_t value) { options.tuning.*setting.given = value; });
   }
 
+  void addPermissions() {
+    start("What a block may do (it records what it uses)", true);
+    Tuning &tuning = options.tuning;
+    flag("--parallel", "Use OpenMP threads; results stay the same",
+         [&tuning] { tuning.parallel = true; });
+    flag("--no-parallel", "Add no threads, whatever a block or .renest.yaml says",
+         [&tuning] { tuning.parallel = false; });
+    flag("--reassociate", "Reorder floating-point sums and products, which changes rounding",
+         [&tuning] { tuning.reassociate = true; });
+    flag("--no-reassociate", "Keep rounding, whatever a block or .renest.yaml says",
+         [&tuning] { tuning.reassociate = false; });
+    text("--library", "NAME", "With blas, call CBLAS for products; needs --reassociate",
+         [&tuning](const std::string &name) { tuning.blas = name == "blas"; }, {"blas", "none"});
+    text("--scratch", "BYTES", "Hold heap buffers up to this size, such as 512K or 1M (default 0)",
+         [&tuning](const std::string &size) {
+           tuning.scratchBytes = parseBytes(size);
+           if (!tuning.scratchBytes)
+             throw UserError(std::string("--scratch takes ") + bytesForm + ", not `" + size + "`");
+         });
+  }
+
   void addCompiling() {
     start("Projects and builds", true);
     text("-p,--database", "PATH",
@@ -242,6 +265,8 @@ private:
     for (const char *mode : modes)
       exclude(mode, modes);
     exclude("--ignore-cost", {"--no-ignore-cost"});
+    exclude("--parallel", {"--no-parallel"});
+    exclude("--reassociate", {"--no-reassociate"});
     exclude("--revert", {"--recipe", "--refresh", "--replace"});
     exclude("--check-stale", {"--recipe", "--refresh", "--replace", "--revert", "--export-fixes"});
     exclude("--line-directives", {"--in-place", "--diff", "--check", "--check-stale", "--replace"});

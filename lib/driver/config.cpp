@@ -1,5 +1,6 @@
 #include "driver/config.h"
 
+#include "rewrite/permission_flags.h"
 #include "rewrite/text.h"
 #include "support/error.h"
 
@@ -38,7 +39,11 @@ public:
         config.tuning.*setting.given = number(node, setting);
       };
     const Readers options = {
-        {"ignore-cost", [&](yaml::Node &node) { config.tuning.ignoreCost = truth(node); }}};
+        {"ignore-cost", [&](yaml::Node &node) { config.tuning.ignoreCost = truth(node); }},
+        {"parallel", [&](yaml::Node &node) { config.tuning.parallel = truth(node); }},
+        {"reassociate", [&](yaml::Node &node) { config.tuning.reassociate = truth(node); }},
+        {"library", [&](yaml::Node &node) { config.tuning.blas = isBlas(node); }},
+        {"scratch", [&](yaml::Node &node) { config.tuning.scratchBytes = bytes(node); }}};
     const Readers top = {{"include", [&](yaml::Node &node) { config.include = patterns(node); }},
                          {"exclude", [&](yaml::Node &node) { config.exclude = patterns(node); }},
                          {"machine", [&](yaml::Node &node) { section(node, machine); }},
@@ -95,6 +100,19 @@ private:
     if (const std::optional<bool> value = yaml::parseBool(scalar(node)))
       return *value;
     fail(node, "`true` or `false` is needed here");
+  }
+
+  bool isBlas(yaml::Node &node) const {
+    const std::string library = scalar(node);
+    if (library != "blas" && library != "none")
+      fail(node, "`library` must be `blas` or `none`");
+    return library == "blas";
+  }
+
+  int64_t bytes(yaml::Node &node) const {
+    if (const std::optional<int64_t> value = parseBytes(scalar(node)))
+      return *value;
+    fail(node, std::string("`scratch` must be ") + bytesForm);
   }
 
   std::vector<std::string> patterns(yaml::Node &node) const {
@@ -204,6 +222,22 @@ PlanOptions Config::planOptions(const Tuning &flags) const {
   return options;
 }
 
+Permissions Config::permissions(const Tuning &flags, const Permissions &recorded) const {
+  Permissions allowed{
+      .parallel = flags.parallel.value_or(recorded.parallel || tuning.parallel == true),
+      .reassociate = flags.reassociate.value_or(recorded.reassociate || tuning.reassociate == true),
+      .blas =
+          flags.blas.value_or((recorded.blas || tuning.blas == true) && flags.reassociate != false),
+      .scratchBytes = flags.scratchBytes.value_or(
+          std::max(recorded.scratchBytes, tuning.scratchBytes.value_or(0)))};
+  if (allowed.blas && !allowed.reassociate)
+    throw UserError(flags.blas ? "--library blas changes rounding, so it needs --reassociate"
+                               : "`library: blas` changes rounding, so it needs `reassociate: "
+                                 "true` or --reassociate",
+                    {flags.blas ? "" : path});
+  return allowed;
+}
+
 std::string Config::dump(const Tuning &flags) const {
   const PlanOptions options = planOptions(flags);
   std::string text =
@@ -211,7 +245,12 @@ std::string Config::dump(const Tuning &flags) const {
   for (const MachineSetting &setting : machineSettings())
     text += "  " + std::string(setting.key) + ": " +
             std::to_string(options.machine.*setting.value) + "\n";
-  text += std::string("options:\n  ignore-cost: ") + (options.ignoreCost ? "true" : "false");
+  const Permissions allowed = permissions(flags);
+  text += "options:\n  ignore-cost: " + llvm::toStringRef(options.ignoreCost).str() +
+          "\n  parallel: " + llvm::toStringRef(allowed.parallel).str() +
+          "\n  reassociate: " + llvm::toStringRef(allowed.reassociate).str() +
+          "\n  library: " + (allowed.blas ? "blas" : "none") +
+          "\n  scratch: " + bytesText(allowed.scratchBytes);
   text += recipes.empty() ? "\nrecipes: {}\n" : "\nrecipes:\n";
   for (const auto &[function, recipe] : recipes)
     text += "  " + yamlString(function) + ": " + yamlString(recipe) + "\n";

@@ -4,6 +4,7 @@
 #include "driver/files.h"
 #include "driver/options.h"
 #include "plan/options.h"
+#include "support/permissions.h"
 
 #include <map>
 
@@ -22,6 +23,8 @@ struct Config {
   bool admits(const FilePath &file) const;
   /// Flags win over the file, and the file over the defaults.
   PlanOptions planOptions(const Tuning &flags) const;
+  /// Flags win over what the nest's old block records, which adds to the file. Throws UserError.
+  Permissions permissions(const Tuning &flags, const Permissions &recorded = {}) const;
   /// What is in effect, as YAML that can be read back.
   std::string dump(const Tuning &flags) const;
 };

@@ -30,6 +30,10 @@ struct Tuning {
   std::optional<int64_t> l2Bytes;
   std::optional<int64_t> vectorRegisters;
   std::optional<bool> ignoreCost;
+  std::optional<bool> parallel;
+  std::optional<bool> reassociate;
+  std::optional<bool> blas;
+  std::optional<int64_t> scratchBytes;
 };
 
 struct Options {

@@ -151,6 +151,7 @@ private:
         return {.refusal = nest.refusal, .next = Next::OfferInner};
 
       return optimizer(nest, {.options = target.config->planOptions(options.tuning),
+                              .allowed = target.config->permissions(options.tuning),
                               .recipe = steps,
                               .replace = options.replace,
                               .explain = options.report != ReportFormat::None,
