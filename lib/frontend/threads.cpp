@@ -53,7 +53,7 @@ void requireDeadAfter(const std::string &name, const Region &region, const Locat
 }
 
 void requireThreadable(Unit &unit, const Occurrence &occurrence, const Pragma &pragma,
-                       const Provenance &provenance, const Region &region) {
+                       const Region &region) {
   const Location where = unit.placeOf(pragma.span);
   for (const std::string &name : pragma.privateNames) {
     if (region.findInvariant(name))
@@ -64,13 +64,19 @@ void requireThreadable(Unit &unit, const Occurrence &occurrence, const Pragma &p
   for (const clang::VarDecl *variable : assignedOuterLocals(occurrence.statements))
     if (variable->getType()->isScalarType())
       requireDeadAfter(variable->getNameAsString(), region, where);
+  if (!region.threadLocal.empty())
+    throw Refusal("each thread may have its own `" + region.threadLocal + "`", where);
+}
+
+std::string threadLocalIn(Unit &unit, const Provenance &provenance) {
   for (const clang::Decl *used : provenance.declarations) {
     const auto *variable = llvm::dyn_cast<clang::VarDecl>(used);
     if (variable && variable->hasGlobalStorage() &&
         (variable->getTLSKind() != clang::VarDecl::TLS_None ||
          unit.hasDirectiveWith("threadprivate")))
-      throw Refusal("each thread may have its own `" + variable->getNameAsString() + "`", where);
+      return variable->getNameAsString();
   }
+  return {};
 }
 
 /// Under `default(none)`, a variable that only a called function names is an error in the block.
@@ -119,9 +125,10 @@ void honourPragmas(Unit &unit, const Occurrence &occurrence, const Placement &pl
     if (const Span code = definitionOf(unit, *function); unit.isProject(code.file))
       requireOnlyHints(unit, code);
   requireListedVariables(unit, occurrence, placement.span, provenance);
+  region.threadLocal = threadLocalIn(unit, provenance);
   for (const Pragma &pragma : placement.pragmas)
     if (pragma.kind == Pragma::ParallelFor) {
-      requireThreadable(unit, occurrence, pragma, provenance, region);
+      requireThreadable(unit, occurrence, pragma, region);
       region.isThreaded = true;
     }
 }

@@ -149,6 +149,8 @@ struct Region {
   std::vector<std::string> outerVariables;
   /// The nest is under `omp parallel for`, so a block must keep its threads.
   bool isThreaded = false;
+  /// A variable that it uses and that each thread may have its own of, or empty.
+  std::string threadLocal;
   Dialect dialect;
   /// Set by the driver, not the front end.
   Permissions allowed;

@@ -57,7 +57,8 @@ struct Node {
     Vector,     ///< innermost; its statements each run for several iterations at once
     Transposed, ///< with the Jam loop around it, copies a square through registers
   };
-  enum Share : uint8_t { Serial, Threads, Cyclic };
+  /// With Wavefront, it and the tile loop that is its body run by diagonals, each on threads.
+  enum Share : uint8_t { Serial, Threads, Wavefront, Cyclic };
   static constexpr int64_t fully = -1;
 
   Kind kind = Plain;
