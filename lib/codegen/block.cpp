@@ -116,7 +116,12 @@ Version printVersion(const CheckedSchedule &schedule, SizeTest sizeTest, const s
   append(loops, owedSwaps(region, printer));
 
   Version version{region.staticTests, guard.head};
-  version.changesRounding = region.changesRounding;
+  version.uses.reassociate = region.changesRounding;
+  forEachLoop(schedule.tree(), [&](const Node &loop) {
+    version.uses.parallel |= loop.share != Node::Serial && loop.share != Node::Cyclic &&
+                             region.allowed.parallel && !region.isThreaded;
+    version.uses.blas |= loop.callsLibrary;
+  });
   version.bails = testsCapacity || mentionsName(guard.lines, bail);
   append(lines, std::move(guard.lines));
   // Where declarations must come first, the width's need braces that no `#if` cuts through.

@@ -12,7 +12,8 @@ struct Version {
   Lines lines;
   std::vector<std::string> buildConditions;
   bool bails = false;
-  bool changesRounding = false;
+  /// Those of the permissions that it needs.
+  Permissions uses;
   /// Statements that keep the user's variables in use once the original is gone.
   Lines keepsakes;
 

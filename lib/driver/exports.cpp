@@ -1,6 +1,7 @@
 #include "driver/exports.h"
 
 #include "driver/wording.h"
+#include "rewrite/permission_flags.h"
 
 #include "clang/Tooling/DiagnosticsYaml.h"
 #include "llvm/ADT/StringExtras.h"
@@ -54,20 +55,30 @@ unsigned lastLineOf(const Finding &finding, const SourceFile &source) {
   return source.lines.lineOf(std::max(finding.span.end, finding.span.begin + 1) - 1);
 }
 
+/// What JSON and SARIF both say of a nest.
+Object propertiesOf(const Finding &finding) {
+  return Object{{"options", listOf(flagsOf(finding.uses), utf8)},
+                {"changesRounding", finding.uses.reassociate},
+                {"link", finding.uses.blas ? Value(blasLibrary) : nullptr}};
+}
+
 Value jsonNest(const Finding &finding, const Target &target, const Options &options) {
   const Location where = target.source->locate(finding.span.begin);
-  return Object{{"line", where.line},
-                {"column", where.column},
-                {"endLine", lastLineOf(finding, *target.source)},
-                {"function", utf8(finding.function)},
-                {"status", nameOf(finding.status)},
-                {"message", utf8(describe(finding, options))},
-                {"recipe", utf8(finding.recipe)},
-                {"reason", jsonProblem(finding.reason)},
-                {"loops", listOf(finding.loops, jsonNote)},
-                {"statements", listOf(finding.statements, jsonNote)},
-                {"dependences", listOf(finding.dependences, utf8)},
-                {"edits", listOf(finding.edits(), jsonEdit)}};
+  Object nest{{"line", where.line},
+              {"column", where.column},
+              {"endLine", lastLineOf(finding, *target.source)},
+              {"function", utf8(finding.function)},
+              {"status", nameOf(finding.status)},
+              {"message", utf8(describe(finding, options))},
+              {"recipe", utf8(finding.recipe)},
+              {"reason", jsonProblem(finding.reason)},
+              {"loops", listOf(finding.loops, jsonNote)},
+              {"statements", listOf(finding.statements, jsonNote)},
+              {"dependences", listOf(finding.dependences, utf8)},
+              {"edits", listOf(finding.edits(), jsonEdit)}};
+  for (auto &[key, value] : propertiesOf(finding))
+    nest[key] = std::move(value);
+  return nest;
 }
 
 struct Rule {
@@ -125,6 +136,7 @@ Value sarifResult(const Finding &finding, const Target &target, const Options &o
   Object result{{"ruleId", nameOf(finding.status)},
                 {"level", sarifRules.at(finding.status).level},
                 {"message", sarifText(message)},
+                {"properties", propertiesOf(finding)},
                 {"locations", sarifLocations(target.path, source.lines.lineOf(finding.span.begin),
                                              lastLineOf(finding, source))}};
 

@@ -2,6 +2,7 @@
 
 #include "rewrite/edit.h"
 #include "support/error.h"
+#include "support/permissions.h"
 
 #include <cstdint>
 #include <optional>
@@ -26,6 +27,10 @@ struct Finding {
   ByteRange span;
   std::string function;
   std::string recipe;
+  /// What its block uses: the new one, if it gets one.
+  Permissions uses;
+  /// What the block that it had used.
+  Permissions used;
   /// The steps are the user's, so failing to apply them is an error.
   bool isDemanded = false;
   /// Why it has no block, or an unchecked one.

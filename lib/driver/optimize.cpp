@@ -65,6 +65,14 @@ Version versionFor(const Region &region, const Steps &steps, const OptimizeReque
                       request.label);
 }
 
+Permissions usesOf(const std::vector<Version> &versions) {
+  Permissions all;
+  for (const Version &version : versions)
+    all = {all.parallel || version.uses.parallel, all.reassociate || version.uses.reassociate,
+           all.blas || version.uses.blas, std::max(all.scratchBytes, version.uses.scratchBytes)};
+  return all;
+}
+
 /// Adds the versions for one region. False if the planner finds nothing to gain.
 bool addVersions(const Region &region, const OptimizeRequest &request, bool isSequence,
                  std::vector<Version> &versions, Outcome &outcome) {
@@ -113,7 +121,7 @@ Outcome optimize(const Nest &nest, const OptimizeRequest &request) {
     if (code.lines.size() > mostLines && !request.recipe)
       throw Refusal("the faster version would be too long to review");
     outcome.code = std::move(code);
-    outcome.changesRounding = std::ranges::any_of(versions, &Version::changesRounding);
+    outcome.uses = usesOf(versions);
     outcome.next = Next::SkipInner;
     outcome.refusal.reset();
   } catch (const Refusal &refusal) {

@@ -24,7 +24,8 @@ struct Outcome {
   /// Nothing if the nest is left alone.
   std::optional<Code> code;
   std::string recipe;
-  bool changesRounding = false;
+  /// Those of the permissions that the code needs. With `reassociate`, it changes rounding.
+  Permissions uses;
   /// Why it is left alone.
   std::optional<Refusal> refusal;
   /// Whether the loops inside, or the nests of a sequence, may do better alone.

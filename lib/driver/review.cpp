@@ -22,7 +22,7 @@ OldBlock review(const Block &block, const SourceFile &source, const Outline &out
   const Nest *own = standsFor(block, single, source, outline) ? single
                     : standsFor(block, pair, source, outline) ? pair
                                                               : nullptr;
-  OldBlock old{&block};
+  OldBlock old{.block = &block, .nest = own};
   old.covers = own      ? outline.spanOf(*own)
                : single ? outline.spanOf(*single)
                         : source.statementAt(loop);
@@ -67,7 +67,8 @@ bool repeats(const Finding &finding, const OldBlock &old, const SourceFile &sour
     before.emplace_back(edit.span.of(source.text));
   for (const TextEdit &edit : finding.insertion)
     after.push_back(edit.text);
-  return old.state == OldBlock::Fresh && fingerprint(before) == fingerprint(after);
+  return old.state == OldBlock::Fresh && finding.uses == old.block->uses &&
+         fingerprint(before) == fingerprint(after);
 }
 
 } // namespace
@@ -78,6 +79,8 @@ std::vector<OldBlock> reviewBlocks(const SourceFile &source, const Outline &outl
   for (const Block &block : source.blocks) {
     OldBlock &old = blocks.emplace_back(review(block, source, outline));
     old.stays = stays(old, options);
+    if (!options.refresh && !options.recipe)
+      old.bequest = block.uses;
     if (old.state == OldBlock::Edited && old.isSelected && old.stays &&
         (options.recipe || options.replace))
       throw UserError("this block was edited by hand; add --refresh to overwrite it",
@@ -98,6 +101,9 @@ void addBlockFindings(const SourceFile &source, const std::vector<OldBlock> &blo
     Finding &finding =
         shared ? findings[shared.mapped()]
                : findings.emplace_back(Finding{.span = old.covers, .function = old.function});
+    finding.used = old.block->uses;
+    if (old.stays || options.mode == Mode::CheckStale)
+      finding.uses = old.block->uses;
     if (old.stays) {
       finding.status = old.state == OldBlock::Edited  ? Finding::Edited
                        : old.state == OldBlock::Fresh ? Finding::Kept

@@ -18,6 +18,10 @@ struct OldBlock {
   State state = Stale;
   /// From its loop's `for` to the end of what it stands for.
   ByteRange covers;
+  /// The nest that it was made from, if that is unchanged.
+  const Nest *nest = nullptr;
+  /// What a block that takes its place may use, besides what this run allows.
+  Permissions bequest;
   std::string function;
   bool isSelected = true;
   bool stays = false;

@@ -2,6 +2,7 @@
 
 #include "driver/review.h"
 #include "rewrite/block_writer.h"
+#include "rewrite/permission_flags.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -42,6 +43,11 @@ bool isShallowPair(const Nest &nest) {
   return nest.site.isSequence && deep.size() < 2;
 }
 
+Permissions grantedBy(const Tuning &flags) {
+  return {flags.parallel == true, flags.reassociate == true, flags.blas == true,
+          flags.scratchBytes.value_or(0)};
+}
+
 class Rewriter {
 public:
   Rewriter(const Target &target, const Options &options, const Optimizer &optimizer)
@@ -52,6 +58,9 @@ public:
     if (!options.revert && !target.isUnbuilt)
       outline.checkDirectives();
     if (!options.revert && options.mode != Mode::CheckStale) {
+      for (OldBlock &old : blocks)
+        if (old.stays && old.isSelected && old.state == OldBlock::Fresh)
+          old.stays = !flagsChange(old);
       reserveNames();
       for (const Nest &nest : target.nests)
         if (nest.site.begin >= settledUpTo && outline.selects(nest))
@@ -62,6 +71,36 @@ public:
   }
 
 private:
+  /// Whether the command line forbids what a block uses, or allows more that a new plan would use.
+  bool flagsChange(const OldBlock &old) {
+    const Permissions &uses = old.block->uses;
+    const Permissions allowed = permissionsFor(*old.nest);
+    if (beyond(uses, allowed) != Permissions())
+      return true;
+    if (beyond(grantedBy(options.tuning), uses) == Permissions() || outline.recipeFor(*old.nest))
+      return false;
+    const Outcome outcome = attempt(*old.nest, std::nullopt);
+    return outcome.code && outcome.recipe != old.block->recipe &&
+           beyond(outcome.uses, uses) != Permissions();
+  }
+
+  /// What this run allows, and what the block that stood for this nest used.
+  Permissions permissionsFor(const Nest &nest) const {
+    const auto owner = llvm::find_if(
+        blocks, [&](const OldBlock &old) { return old.covers.contains(outline.spanOf(nest)); });
+    return target.config->permissions(options.tuning,
+                                      owner == blocks.end() ? Permissions() : owner->bequest);
+  }
+
+  /// Whether a block for all of this nest would lose what a block for a part of it may use.
+  bool partMayUseMore(const Nest &nest) const {
+    return llvm::any_of(blocks, [&](const OldBlock &old) {
+      return outline.spanOf(nest).contains(old.covers.begin) &&
+             beyond(target.config->permissions(options.tuning, old.bequest),
+                    permissionsFor(nest)) != Permissions();
+    });
+  }
+
   void visit(const Nest &nest) {
     const ByteRange span = outline.spanOf(nest);
     if (llvm::any_of(blocks, [&](const OldBlock &old) {
@@ -75,7 +114,7 @@ private:
     } else if (recipe && !nest.site.isSequence) {
       follow(*recipe, nest);
     } else if (!recipe && !isShallowPair(nest) && !outline.directiveInside(span) &&
-               !blockInside(span)) {
+               !blockInside(span) && !partMayUseMore(nest)) {
       plan(nest);
     }
   }
@@ -151,7 +190,7 @@ private:
         return {.refusal = nest.refusal, .next = Next::OfferInner};
 
       return optimizer(nest, {.options = target.config->planOptions(options.tuning),
-                              .allowed = target.config->permissions(options.tuning),
+                              .allowed = permissionsFor(nest),
                               .recipe = steps,
                               .replace = options.replace,
                               .explain = options.report != ReportFormat::None,
@@ -166,14 +205,16 @@ private:
                     .span = outline.spanOf(nest),
                     .function = nest.site.function,
                     .recipe = outcome.code ? outcome.recipe : "",
+                    .uses = outcome.uses,
                     .reason = outcome.refusal,
                     .loops = outcome.loops,
                     .statements = outcome.statements,
                     .dependences = outcome.dependences};
     if (outcome.code) {
-      finding.insertion = options.replace ? replacement(nest, *outcome.code)
-                                          : writeBlock(source, blockSiteOf(nest), *outcome.code,
-                                                       outcome.recipe, outline.sourceHash(nest));
+      finding.insertion = options.replace
+                              ? replacement(nest, *outcome.code)
+                              : writeBlock(source, blockSiteOf(nest), *outcome.code, outcome.recipe,
+                                           outline.sourceHash(nest), outcome.uses);
       reserveNames(tokenize(finding.insertion.front().text));
     }
     if (outcome.code || outcome.next == Next::SkipInner)
@@ -241,6 +282,8 @@ private:
 
 std::vector<Finding> rewriteNests(const Target &target, const Options &options,
                                   const Optimizer &optimizer) {
+  target.config->permissions(
+      options.tuning); // refuses a contradiction, even in a file with no nest
   if (!target.source || !(target.needsNests || options.revert) ||
       !target.config->admits(target.path))
     return {};

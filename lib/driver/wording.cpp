@@ -1,5 +1,7 @@
 #include "driver/wording.h"
 
+#include "rewrite/permission_flags.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -26,6 +28,18 @@ bool onlyLooks(const Options &options) {
          (options.mode == Mode::Print && options.printsReport() && options.output.empty());
 }
 
+/// " with --reassociate (changes rounding)", or what a new block no longer uses.
+std::string permissionsOf(const Finding &finding) {
+  std::string text;
+  if (finding.uses != Permissions())
+    text = " with " + llvm::join(flagsOf(finding.uses), " ");
+  if (const std::string consequences = consequencesOf(finding.uses); !consequences.empty())
+    text += " (" + consequences + ")";
+  if (const Permissions lost = beyond(finding.used, finding.uses); lost != Permissions())
+    text += ", no longer with " + llvm::join(flagsOf(lost), " ");
+  return text;
+}
+
 } // namespace
 
 const char *nameOf(Finding::Status status) {
@@ -35,7 +49,8 @@ const char *nameOf(Finding::Status status) {
 }
 
 std::string describe(const Finding &finding, const Options &options, bool withRecipe) {
-  const std::string steps = finding.recipe.empty() || !withRecipe ? "" : ": " + finding.recipe;
+  const std::string steps =
+      permissionsOf(finding) + (finding.recipe.empty() || !withRecipe ? "" : ": " + finding.recipe);
   const std::string reason = finding.reason ? std::string(": ") + finding.reason->what() : "";
   switch (finding.status) {
   case Finding::Rewritten:
@@ -65,6 +80,10 @@ std::string mendingCommand(const Finding &finding, const Target &target, const O
   llvm::append_range(words, options.repeatedArguments);
   if (finding.status == Finding::Edited) {
     words.emplace_back("--refresh");
+    // `--refresh` forgets what the block used.
+    llvm::append_range(words,
+                       flagsOf(beyond(target.config->permissions(options.tuning, finding.used),
+                                      target.config->permissions(options.tuning))));
     if (!finding.function.empty() && options.functions.empty())
       words.insert(words.end(), {"--function", finding.function});
   }

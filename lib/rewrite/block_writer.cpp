@@ -1,7 +1,7 @@
 #include "rewrite/block_writer.h"
 
-#include "rewrite/fingerprint.h"
 #include "rewrite/marker.h"
+#include "rewrite/permission_flags.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -101,6 +101,14 @@ public:
     return site.hasLineComments ? "// " + text : "/* " + text + " */";
   }
 
+  std::string permissionLine(const Permissions &uses) const {
+    if (uses == Permissions())
+      return "";
+    const std::string consequences = consequencesOf(uses);
+    return line(comment("with " + llvm::join(flagsOf(uses), " ") +
+                        (consequences.empty() ? "" : ": " + consequences) + "."));
+  }
+
   std::string recipeLines(const std::string &recipe) const {
     const size_t width = 74 - std::min<size_t>(base.size(), 34);
     const std::string text = harmless(recipe);
@@ -159,7 +167,8 @@ TextEdits surround(const SourceFile &file, ByteRange nest, const std::string &ab
 } // namespace
 
 TextEdits writeBlock(const SourceFile &file, const BlockSite &site, const Code &code,
-                     const std::string &recipe, const std::string &sourceHash) {
+                     const std::string &recipe, const std::string &sourceHash,
+                     const Permissions &uses) {
   const Layout layout(file, site);
   const std::string head = layout.line(
       "#if " + conjunction({"defined __GNUC__", "__SIZEOF_POINTER__ == 8", "!defined RENEST_OFF"},
@@ -168,14 +177,15 @@ TextEdits writeBlock(const SourceFile &file, const BlockSite &site, const Code &
     return layout.line(
         layout.comment("renest v" + std::string(formatVersion) + " " + sourceHash + rest));
   };
-  const std::string body = layout.recipeLines(recipe) + layout.codeLines(code, true) +
+  const std::string body = layout.permissionLine(uses) + layout.recipeLines(recipe) +
+                           layout.codeLines(code, true) +
                            layout.line("#endif " + layout.comment(std::string(reminder)));
   std::string closing = layout.closingBraces();
   if (!closing.empty())
     closing = head + marker(": end") + closing +
               layout.line("#endif " + layout.comment(std::string(closingTag)));
   return surround(file, site.nest,
-                  head + marker(" " + fingerprint({head + body, closing}) + ": generated") + body,
+                  head + marker(" " + blockHash(head + body, closing, uses) + ": generated") + body,
                   closing);
 }
 

@@ -20,7 +20,8 @@ struct BlockSite {
 /// Inserts a block, with its markers and its switch. Both throw Refusal if they need a line below
 /// the nest, and something else shares its last line.
 TextEdits writeBlock(const SourceFile &file, const BlockSite &site, const Code &code,
-                     const std::string &recipe, const std::string &sourceHash);
+                     const std::string &recipe, const std::string &sourceHash,
+                     const Permissions &uses = {});
 
 /// Puts the bare code in place of the nest, which stays only where it is still needed.
 TextEdits writeReplacement(const SourceFile &file, const BlockSite &site, const Code &code);

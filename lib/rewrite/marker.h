@@ -6,6 +6,7 @@
 namespace renest {
 
 /// A block starts with `#if`, then `renest v1 SOURCEHASH BLOCKHASH: generated`, then its recipe.
+/// One that uses permissions names them before its recipe: `with --parallel.`
 /// Lines that close it below the nest start with `#if`, then `renest v1 SOURCEHASH: end`.
 inline constexpr std::string_view formatVersion = "1";
 

@@ -51,6 +51,20 @@ std::vector<std::string> flagsOf(const Permissions &permissions) {
   return flags;
 }
 
+std::string consequencesOf(const Permissions &permissions) {
+  if (!permissions.reassociate)
+    return "";
+  return "changes rounding" + (permissions.blas ? std::string("; link ") + blasLibrary : "");
+}
+
+Permissions beyond(Permissions all, const Permissions &given) {
+  for (const auto &[flag, member] : switches)
+    all.*member &= !(given.*member);
+  if (all.scratchBytes <= given.scratchBytes)
+    all.scratchBytes = 0;
+  return all;
+}
+
 Permissions permissionsIn(const std::string &text) {
   Permissions permissions;
   for (llvm::StringRef word : llvm::split(text, ' ')) {

@@ -2,6 +2,7 @@
 
 #include "rewrite/fingerprint.h"
 #include "rewrite/marker.h"
+#include "rewrite/permission_flags.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVector.h"
@@ -27,18 +28,21 @@ struct Marker {
   /// Empty in the closing lines.
   std::string blockHash;
   std::string recipe;
+  Permissions uses;
 };
 
 std::optional<Marker> markerAt(const Tokens &tokens, size_t index) {
   static const llvm::Regex pattern(
-      R"(^renest v([0-9]+) ([0-9a-f]{8})( ([0-9a-f]{8}))?: (generated|end) ?(.*\))?)");
+      R"(^renest v([0-9]+) ([0-9a-f]{8})( ([0-9a-f]{8}))?: (generated|end))"
+      R"(( with (--[^:.]*)[^.]*\.)? ?(.*\))?)");
   if (tokens[index].kind != Token::Comment || !wordsOf(tokens[index]).starts_with("renest"))
     return std::nullopt;
   const std::string words = wordsFrom(tokens, index);
   llvm::SmallVector<llvm::StringRef> parts;
   if (!pattern.match(words, &parts))
     return std::nullopt;
-  return Marker{parts[1].str(), parts[2].str(), parts[4].str(), parts[6].str()};
+  return Marker{parts[1].str(), parts[2].str(), parts[4].str(), parts[8].str(),
+                permissionsIn(parts[7].str())};
 }
 
 /// The index just past the comments from `index` on, if they say this.
@@ -102,6 +106,13 @@ private:
 
 } // namespace
 
+std::string blockHash(const std::string &opening, const std::string &closing,
+                      const Permissions &uses) {
+  std::vector<std::string> texts = {opening, closing};
+  llvm::append_range(texts, flagsOf(uses));
+  return fingerprint(texts);
+}
+
 TextEdits Block::removal() const {
   TextEdits edits = {{opening, {}}};
   if (closing)
@@ -139,6 +150,7 @@ void SourceFile::findBlocks(const Tokens &all) {
       blocks.push_back({.opening = span,
                         .sourceHash = marker->sourceHash,
                         .recipe = marker->recipe,
+                        .uses = marker->uses,
                         .isForeign = marker->version != formatVersion});
       blockHashes.push_back(marker->blockHash);
     } else if (blocks.empty() || blocks.back().closing ||
@@ -152,8 +164,8 @@ void SourceFile::findBlocks(const Tokens &all) {
   for (auto [block, hash] : llvm::zip(blocks, blockHashes))
     block.isEdited =
         !block.isForeign &&
-        hash != fingerprint({std::string(block.opening.of(text)),
-                             std::string(block.closing.value_or(ByteRange{}).of(text))});
+        hash != blockHash(std::string(block.opening.of(text)),
+                          std::string(block.closing.value_or(ByteRange{}).of(text)), block.uses);
 }
 
 void SourceFile::findDirectives() {

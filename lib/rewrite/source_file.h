@@ -4,6 +4,7 @@
 #include "rewrite/edit.h"
 #include "rewrite/tokens.h"
 #include "support/error.h"
+#include "support/permissions.h"
 
 #include <optional>
 
@@ -16,6 +17,7 @@ struct Block {
   std::optional<ByteRange> closing;
   std::string sourceHash;
   std::string recipe;
+  Permissions uses;
   /// Its code no longer matches its hash.
   bool isEdited = false;
   /// In a format that this release cannot check.
@@ -32,6 +34,10 @@ struct LoopDirective {
 
   bool isOff() const { return text == "off"; }
 };
+
+/// The second hash of a marker. It covers the recorded permissions, although they are in a comment.
+std::string blockHash(const std::string &opening, const std::string &closing,
+                      const Permissions &uses);
 
 class SourceFile {
 public:

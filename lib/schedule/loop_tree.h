@@ -80,6 +80,8 @@ struct Node {
   std::string processorsText;
   std::vector<Pack> packs;
   std::vector<Buffer> buffers;
+  /// One library call does the work of this loop and all inside it.
+  bool callsLibrary = false;
 
   bool isLeaf() const { return kind == Leaf; }
   bool isLanes() const { return kind == Jam || kind == Vector || kind == Transposed; }
