@@ -1,5 +1,6 @@
 #include "analysis/privatize.h"
 
+#include "analysis/flow.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -7,18 +8,13 @@
 namespace renest {
 namespace {
 
-using Group = std::vector<size_t>;
-
 class Privatizer {
 public:
   Privatizer(Program &program, Array array)
       : program_(program), region_(program.region), array_(std::move(array)) {}
 
   void run(bool isExpanded) {
-    Group all;
-    for (size_t at = 0; at < region_.statements.size(); ++at)
-      if (!usesIn(at).empty())
-        all.push_back(at);
+    const Group all = usersOf(region_, array_.name);
     if (all.empty())
       return;
     const bool isTemporary = array_.origin == Array::Temporary;
@@ -40,9 +36,7 @@ public:
 
 private:
   std::vector<Use> usesIn(size_t statement) const {
-    std::vector<Use> uses = usesOf(region_.statements[statement]);
-    std::erase_if(uses, [&](const Use &use) { return use.access.array != array_.name; });
-    return uses;
+    return usesOf(region_.statements[statement], array_.name);
   }
 
   const std::vector<std::string> &loopsOf(size_t statement) const {
@@ -51,26 +45,7 @@ private:
 
   /// Whether every read finds a value that the same iteration of the first `depth` loops stored.
   bool isSelfContained(const Group &group, size_t depth) const {
-    for (const size_t reader : group)
-      for (const Use &read : usesIn(reader)) {
-        if (read.isWrite)
-          continue;
-        const Names counters = primed(read.domain).variables();
-        Set exposed(primed(read.domain));
-        for (const size_t writer : group) {
-          const Use write = usesIn(writer).back();
-          if (!write.isWrite || !write.isCertain || !read.access.cell)
-            continue;
-          const std::vector<Condition> ways = sourceOrder(region_, writer, reader);
-          for (size_t way = depth; way < ways.size(); ++way)
-            exposed = exposed - Set(write.domain && primed(read.domain) && ways[way] &&
-                                    sameElement(write.access, read.access))
-                                    .keeping(counters);
-        }
-        if (!exposed.isEmpty())
-          return false;
-      }
-    return true;
+    return sizesThatExpose(region_, group, array_.name, depth).isEmpty();
   }
 
   void descend(const Group &group, size_t depth) {
@@ -155,9 +130,8 @@ private:
     Set next = certain;
     for (const std::string &loop : loops)
       next = next.renamed(loop, primed(loop));
-    Statement statement{.name = "S" + std::to_string(nextStatementNumber()),
-                        .scope = {.loops = loops},
-                        .where = target.where};
+    Statement statement{
+        .name = freshStatementName(program_), .scope = {.loops = loops}, .where = target.where};
     Substitution elements;
     for (size_t at = 0; at < target.subscripts.size(); ++at) {
       const std::string counter = region_.freshName("element");
@@ -176,14 +150,6 @@ private:
     return statement;
   }
 
-  int nextStatementNumber() const {
-    int highest = 0;
-    for (const auto *statements : {&region_.statements, &program_.finals})
-      for (const Statement &statement : *statements)
-        highest = std::max(highest, std::stoi(statement.name.substr(1)));
-    return highest + 1;
-  }
-
   Program &program_;
   Region &region_;
   Array array_;
@@ -192,6 +158,14 @@ private:
 };
 
 } // namespace
+
+std::string freshStatementName(const Program &program) {
+  int highest = 0;
+  for (const auto *statements : {&program.region.statements, &program.finals})
+    for (const Statement &statement : *statements)
+      highest = std::max(highest, std::stoi(statement.name.substr(1)));
+  return "S" + std::to_string(highest + 1);
+}
 
 void privatize(Program &program, const Names &expanded) {
   const std::vector<Array> arrays = program.region.arrays;

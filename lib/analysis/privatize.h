@@ -8,4 +8,6 @@ namespace renest {
 /// they constrain no order. Storage for the copies is found once the schedule is known.
 void privatize(Program &program, const Names &expanded);
 
+std::string freshStatementName(const Program &program);
+
 } // namespace renest

@@ -211,6 +211,7 @@ Condition affinePart(const Condition &condition) {
 }
 
 Program analyse(Region region, const Names &expanded) {
+  const bool isFoldedAway = region.statements.empty();
   requireFewDivisions(region);
   separateDomains(region);
   requireBounds(region);
@@ -218,8 +219,9 @@ Program analyse(Region region, const Names &expanded) {
   Program program{.region = std::move(region)};
   assignCells(program);
   extractFinals(program);
-  if (std::ranges::all_of(program.region.statements,
-                          [](const Statement &each) { return each.scope.loops.empty(); }))
+  if (!isFoldedAway && std::ranges::all_of(program.region.statements, [](const Statement &each) {
+        return each.scope.loops.empty();
+      }))
     throw Refusal("this loop stores nothing");
   privatize(program, expanded);
   markReachedAnyway(program);

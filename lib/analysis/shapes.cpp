@@ -12,7 +12,8 @@ bool startsWith(const std::vector<std::string> &loops, const std::vector<std::st
   return std::ranges::mismatch(prefix, loops).in1 == prefix.end();
 }
 
-/// The number of iterations, if the domain says only that the counter runs from 0 to a size.
+} // namespace
+
 std::optional<Poly> countOf(const Condition &domain, const std::string &counter) {
   std::vector<Condition> bounds = domain.conjuncts();
   std::erase_if(bounds, [&](const Condition &each) { return !each.mentionsAny({counter}); });
@@ -22,8 +23,6 @@ std::optional<Poly> countOf(const Condition &domain, const std::string &counter)
   const Poly count = bounds[1].poly + Poly::variable(counter) + 1;
   return isInvariant(count.variables()) && isAffine(count) ? std::optional(count) : std::nullopt;
 }
-
-} // namespace
 
 std::optional<size_t> soleDefinitionOf(const Region &region, const std::string &scalar) {
   const std::vector<Statement> &statements = region.statements;

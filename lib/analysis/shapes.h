@@ -5,6 +5,9 @@
 
 namespace renest {
 
+/// The number of iterations, if the domain says only that the counter runs from 0 to a size.
+std::optional<Poly> countOf(const Condition &domain, const std::string &counter);
+
 /// The statement that sets a scalar, if its value could as well be computed at each use.
 std::optional<size_t> soleDefinitionOf(const Region &region, const std::string &scalar);
 

@@ -1,5 +1,6 @@
 #include "analysis/strides.h"
 
+#include "analysis/rows.h"
 #include "analysis/uses.h"
 
 #include <algorithm>
@@ -49,26 +50,6 @@ void addStride(std::vector<Poly> &strides, Poly slope) {
     if (factor % leadOf(*known).second != 0)
       *known = Poly(lead, std::gcd(factor, leadOf(*known).second));
     slope = slope - (factor / leadOf(*known).second) * *known;
-  }
-}
-
-/// Takes the multiples of `stride` out of `rest`, and returns how many they were.
-Poly divideOut(Poly &rest, const Poly &stride) {
-  const auto before = [](const AtomPtr &a, const AtomPtr &b) { return a->key < b->key; };
-  const Monomial &lead = leadOf(stride).first;
-  const int64_t factor = leadOf(stride).second;
-  Poly quotient;
-  while (true) {
-    const auto term = std::ranges::find_if(rest.terms(), [&](const auto &each) {
-      return each.second % factor == 0 && std::ranges::includes(each.first, lead, before);
-    });
-    if (term == rest.terms().end())
-      return quotient;
-    Monomial others;
-    std::ranges::set_difference(term->first, lead, std::back_inserter(others), before);
-    const Poly part(others, term->second / factor);
-    quotient += part;
-    rest = rest - part * stride;
   }
 }
 

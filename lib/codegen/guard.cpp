@@ -34,6 +34,8 @@ Set sizesThatPay(const CheckedSchedule &schedule, SizeTest sizeTest) {
     return std::ranges::count(schedule.program().finals, placed.piece->statement.name,
                               &Statement::name) > 0;
   });
+  if (pieces.empty())
+    return {};
   const Placed &hottest = *std::ranges::max_element(pieces, {}, weight);
   const Statement &source = statements[hottest.piece->origin];
   Set sizes = Set(source.scope.domain).keeping({}).hull();
