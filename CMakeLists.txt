@@ -37,6 +37,7 @@ function(renest_library name folder)
 endfunction()
 
 renest_library(support lib/support)
+target_link_libraries(renest_support PRIVATE clang_libraries)
 renest_library(model lib/model renest_support)
 renest_library(poly lib/poly renest_model isl)
 renest_library(schedule lib/schedule renest_model)

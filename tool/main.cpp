@@ -1,5 +1,6 @@
 #include "driver/diagnostics.h"
 #include "driver/run.h"
+#include "support/bug.h"
 #include "tool/command_line.h"
 
 #include "llvm/Support/Process.h"

@@ -1,5 +1,7 @@
 #include "driver/finding.h"
 
+#include "support/bug.h"
+
 namespace renest {
 
 TextEdits Finding::edits() const {
@@ -12,13 +14,6 @@ void Finding::failWith(const std::string &bug) {
   status = Failed;
   reason = bugReport(bug);
   insertion.clear();
-}
-
-Problem bugReport(const std::string &bug) {
-  return Problem("internal error: " + bug, {},
-                 {{{},
-                   "this is a bug in renest; please report it with this message, the function, the "
-                   "compiler flags and the output of `renest --version`"}});
 }
 
 } // namespace renest

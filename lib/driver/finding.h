@@ -49,6 +49,4 @@ struct Finding {
   void failWith(const std::string &bug);
 };
 
-Problem bugReport(const std::string &bug);
-
 } // namespace renest

@@ -1,6 +1,7 @@
 #include "driver/parsing.h"
 
 #include "driver/jobs.h"
+#include "support/bug.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -27,9 +28,11 @@ Parsed parse(const Compilation &unit) {
   request.offersEveryPair = true;
   Parsed parsed;
   try {
-    parsed.result = findNests(request, [&](const Nest &nest) {
-      parsed.nests.push_back(nest);
-      return Next::OfferInner;
+    containCrashes([&] {
+      parsed.result = findNests(request, [&](const Nest &nest) {
+        parsed.nests.push_back(nest);
+        return Next::OfferInner;
+      });
     });
   } catch (const std::exception &bug) {
     parsed.bug = bugReport(bug.what());
@@ -58,9 +61,9 @@ struct NewCode {
   Finding *finding;
 };
 
-/// Clang's first error with just this new code in place, if there is one. Old blocks stay out, so
+/// Clang's errors, without their places, with just this new code in place. Old blocks stay out, so
 /// that a fault in one of them is not laid on the new.
-std::optional<std::string> errorWith(const Compilation &unit, llvm::ArrayRef<NewCode> additions) {
+std::vector<std::string> errorsWith(const Compilation &unit, llvm::ArrayRef<NewCode> additions) {
   ParseRequest request = requestWithoutBlocks(unit);
   request.withBlocks = true;
   request.colour = false;
@@ -69,10 +72,30 @@ std::optional<std::string> errorWith(const Compilation &unit, llvm::ArrayRef<New
     llvm::append_range(edits[addition.target->path], addition.finding->insertion);
   for (auto &[path, text] : request.overlays)
     text = applyEdits(text, edits[path]);
-  const ParseResult result = checkSyntax(request);
-  if (result.compiled)
+  std::string diagnostics;
+  try {
+    containCrashes([&] { diagnostics = checkSyntax(request).diagnostics; });
+  } catch (const std::logic_error &crash) {
+    return {std::string("Clang ") + crash.what()};
+  }
+  std::vector<std::string> errors;
+  for (const llvm::StringRef line : llvm::split(diagnostics, '\n'))
+    if (!line.starts_with(" ") && line.contains("error: ")) // quoted source is indented
+      errors.push_back(line.split("error: ").second.str());
+  return errors;
+}
+
+/// The first error that the file does not have without the new code. It may have some, because
+/// this parse is as strict as Clang, and the first was as lenient as gcc.
+std::optional<std::string> errorWith(const Compilation &unit, llvm::ArrayRef<NewCode> additions) {
+  const std::vector<std::string> errors = errorsWith(unit, additions);
+  if (errors.empty())
     return std::nullopt;
-  return llvm::StringRef(result.diagnostics).split("error: ").second.split('\n').first.str();
+  const std::vector<std::string> own = errorsWith(unit, {});
+  for (const std::string &error : errors)
+    if (!llvm::is_contained(own, error))
+      return error;
+  return std::nullopt;
 }
 
 using Faults = std::vector<std::pair<Finding *, std::string>>;

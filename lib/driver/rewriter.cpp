@@ -3,6 +3,7 @@
 #include "driver/review.h"
 #include "rewrite/block_writer.h"
 #include "rewrite/permission_flags.h"
+#include "support/bug.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -210,6 +211,8 @@ private:
                     .loops = outcome.loops,
                     .statements = outcome.statements,
                     .dependences = outcome.dependences};
+    if (outcome.refusal && isBugReport(*outcome.refusal))
+      finding.status = Finding::Failed;
     if (outcome.code) {
       finding.insertion = options.replace
                               ? replacement(nest, *outcome.code)

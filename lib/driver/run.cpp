@@ -5,6 +5,7 @@
 #include "driver/outline.h"
 #include "driver/output.h"
 #include "driver/parsing.h"
+#include "support/bug.h"
 
 #include <algorithm>
 
@@ -27,8 +28,13 @@ ExitStatus run(const Options &options, const Optimizer &optimizer) {
   collectNests(units, targets, options);
   requireSelection(targets, options);
 
+  const Optimizer contained = [&](const Nest &nest, const OptimizeRequest &request) {
+    Outcome outcome;
+    containCrashes([&] { outcome = optimizer(nest, request); });
+    return outcome;
+  };
   forEachFile("planning",
-              [&](Target &target) { target.findings = rewriteNests(target, options, optimizer); });
+              [&](Target &target) { target.findings = rewriteNests(target, options, contained); });
   checkNewCode(units, options);
 
   forEachFile("writing", [&](Target &target) { writeResult(target, options); });

@@ -1,5 +1,7 @@
 #include "driver/target.h"
 
+#include "support/bug.h"
+
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/ConvertUTF.h"
@@ -77,7 +79,7 @@ void Target::attempt(const std::function<void()> &stage) {
   if (error)
     return;
   try {
-    stage();
+    containCrashes(stage);
   } catch (const Problem &problem) {
     error = problem;
   } catch (const std::exception &bug) {

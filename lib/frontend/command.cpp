@@ -162,9 +162,13 @@ std::vector<std::vector<std::string>> parsingCommands(const ParseRequest &reques
   if (llvm::Triple(compiler.TargetPrefix).getArch() != llvm::Triple::UnknownArch)
     common.push_back("--target=" + compiler.TargetPrefix);
   llvm::append_range(common, relevantFlags(args));
-  // `-w` alone spares the warnings that Clang makes errors, such as an implicit declaration.
-  common.insert(common.end(), {"-w", "-Wno-everything", "-fsyntax-only",
-                               request.withBlocks ? "-URENEST_OFF" : "-DRENEST_OFF"});
+  // `-w` spares the warnings that Clang makes errors, such as an implicit declaration. Code that
+  // was written for gcc may have those, but a block may not.
+  common.insert(common.end(), {"-w", "-fsyntax-only"});
+  if (request.withBlocks)
+    common.insert(common.end(), {"-URENEST_OFF", "-ferror-limit=0"});
+  else
+    common.insert(common.end(), {"-DRENEST_OFF", "-Wno-everything"});
 
   std::vector<std::vector<std::string>> commands;
   for (const clang::Language language :

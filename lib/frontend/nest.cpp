@@ -1,6 +1,7 @@
 #include "frontend/nest.h"
 
 #include "frontend/build_conditions.h"
+#include "frontend/builder/usage.h"
 #include "frontend/command.h"
 #include "frontend/parse.h"
 #include "frontend/reading.h"
@@ -9,6 +10,7 @@
 #include "frontend/surroundings.h"
 #include "frontend/templates.h"
 #include "frontend/threads.h"
+#include "support/bug.h"
 
 #include "clang/Basic/SourceManager.h"
 #include "clang/Sema/Sema.h"
@@ -82,6 +84,8 @@ private:
 
   Site siteOf(const Occurrence &occurrence, const Placement &placement) {
     const clang::FunctionDecl &function = namedFunction(occurrence);
+    UseCounts &counts =
+        useCounts.try_emplace(occurrence.function, *occurrence.function->getBody()).first->second;
     return {.where = placeOf(unit.sources, occurrence.statements[0]->getBeginLoc()),
             .begin = placement.span.begin,
             .end = placement.span.end,
@@ -89,38 +93,48 @@ private:
             .qualifiedFunction = function.getQualifiedNameAsString(),
             .isUnbracedBody = placement.isUnbracedBody,
             .isSequence = occurrence.statements.size() > 1,
-            .sourceTexts = sourceTextsOf(unit, occurrence, placement.span)};
+            .sourceTexts = sourceTextsOf(unit, occurrence, placement.span, counts)};
   }
 
   /// `written` is the occurrence itself, or the template that it instantiates.
   Reading read(const Occurrence &occurrence, const Occurrence &written,
                const Placement &placement) {
-    const Span &span = placement.span;
     Reading reading;
     try {
-      Provenance fromTemplate;
-      std::vector<std::string> tests;
-      if (isTemplate(written))
-        tests = templateTests(unit, *written.function, *occurrence.function, span, fromTemplate);
-      reading.types = llvm::join(tests, ";") + typesIn(occurrence.statements);
-      requireRoomForBlock(unit, occurrence, placement);
-      requireHarmlessPragmas(unit, occurrence, placement);
-      reading.buildConditions = conditionsInside(unit, span);
-
-      Provenance provenance;
-      Region region = buildRegion(sema, *occurrence.function, occurrence.statements, provenance);
-      llvm::append_range(provenance.declarations, fromTemplate.declarations);
-      honourPragmas(unit, occurrence, placement, provenance, region);
-      reading.buildConditions = buildConditionsOf(unit, occurrence, span, region, provenance);
-      region.staticTests.insert(region.staticTests.begin(), tests.begin(), tests.end());
-      region.dialect = dialectOf(*occurrence.function);
-      region.dialect.isDependent = isTemplate(written);
-      region.isNameTaken = takenNames.at(written, span, provenance);
-      reading.region = std::move(region);
+      containCrashes([&] { fillIn(reading, occurrence, written, placement); });
     } catch (const Refusal &refusal) {
       reading.refusal = refusal;
+    } catch (const std::exception &bug) {
+      const Problem report = bugReport(bug.what());
+      reading.refusal = Refusal(report.what(), {}, report.notes);
     }
     return reading;
+  }
+
+  void fillIn(Reading &reading, const Occurrence &occurrence, const Occurrence &written,
+              const Placement &placement) {
+    const Span &span = placement.span;
+    Provenance fromTemplate;
+    std::vector<std::string> tests;
+    if (isTemplate(written))
+      tests = templateTests(unit, *written.function, *occurrence.function, span, fromTemplate);
+    reading.types = llvm::join(tests, ";") + typesIn(occurrence.statements);
+    requireRoomForBlock(unit, occurrence, placement);
+    requireHarmlessPragmas(unit, occurrence, placement);
+    reading.buildConditions = conditionsInside(unit, span);
+
+    Provenance provenance;
+    builder::FunctionUsage &usage =
+        usages.try_emplace(occurrence.function, *occurrence.function).first->second;
+    Region region = buildRegion(sema, usage, occurrence.statements, provenance);
+    llvm::append_range(provenance.declarations, fromTemplate.declarations);
+    honourPragmas(unit, occurrence, placement, provenance, region);
+    reading.buildConditions = buildConditionsOf(unit, occurrence, span, region, provenance);
+    region.staticTests.insert(region.staticTests.begin(), tests.begin(), tests.end());
+    region.dialect = dialectOf(*occurrence.function);
+    region.dialect.isDependent = isTemplate(written);
+    region.isNameTaken = takenNames.at(written, span, provenance);
+    reading.region = std::move(region);
   }
 
   clang::Sema &sema;
@@ -128,6 +142,8 @@ private:
   const ParseRequest &request;
   const std::function<Next(const Nest &)> &offer;
   TakenNames takenNames;
+  std::map<const clang::FunctionDecl *, UseCounts> useCounts;
+  std::map<const clang::FunctionDecl *, builder::FunctionUsage> usages;
 };
 
 } // namespace

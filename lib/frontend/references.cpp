@@ -17,17 +17,16 @@ void forEachPart(const Stmt &statement, llvm::function_ref<void(const Stmt &)> v
     forEachPart(*argument->getExpr(), visit);
 }
 
-bool isUseOf(const Stmt &statement, const clang::VarDecl &variable) {
-  const auto *name = llvm::dyn_cast<clang::DeclRefExpr>(&statement);
-  return name && name->getDecl() == &variable;
+const clang::VarDecl *variableNamedBy(const Stmt *statement) {
+  const auto *name = llvm::dyn_cast<clang::DeclRefExpr>(statement);
+  return name ? llvm::dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
 }
 
-const clang::BinaryOperator *asPlainAssignment(const Stmt *statement,
-                                               const clang::VarDecl &variable) {
+/// The `x` of `x = ...`.
+const clang::VarDecl *variableSetBy(const Stmt *statement) {
   const auto *binary = llvm::dyn_cast_or_null<clang::BinaryOperator>(statement);
-  return binary && binary->getOpcode() == clang::BO_Assign && isUseOf(*binary->getLHS(), variable)
-             ? binary
-             : nullptr;
+  return binary && binary->getOpcode() == clang::BO_Assign ? variableNamedBy(binary->getLHS())
+                                                           : nullptr;
 }
 
 /// The variable that is, or holds, the lvalue.
@@ -39,8 +38,7 @@ const clang::VarDecl *variableHolding(const clang::Expr &lvalue) {
                : nullptr;
   if (const auto *member = llvm::dyn_cast<clang::MemberExpr>(bare))
     return member->isArrow() ? nullptr : variableHolding(*member->getBase());
-  const auto *name = llvm::dyn_cast<clang::DeclRefExpr>(bare);
-  return name ? llvm::dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
+  return variableNamedBy(bare);
 }
 
 const clang::VarDecl *variableAssignedBy(const Stmt &statement) {
@@ -50,6 +48,47 @@ const clang::VarDecl *variableAssignedBy(const Stmt &statement) {
     return unary->isIncrementDecrementOp() ? variableHolding(*unary->getSubExpr()) : nullptr;
   const auto *call = llvm::dyn_cast<clang::CXXOperatorCallExpr>(&statement);
   return call && call->isAssignmentOp() ? variableHolding(*call->getArg(0)) : nullptr;
+}
+
+/// `counters` are what the loops around the statement first set.
+void countLooseUses(const Stmt *statement, std::vector<const clang::VarDecl *> &counters,
+                    Counts &counts) {
+  if (!statement)
+    return;
+  if (variableSetBy(statement))
+    return countLooseUses(llvm::cast<clang::BinaryOperator>(statement)->getRHS(), counters, counts);
+  if (const auto *used = variableNamedBy(statement); used && !llvm::is_contained(counters, used))
+    ++counts[used];
+  const auto *loop = llvm::dyn_cast<clang::ForStmt>(statement);
+  const size_t outer = counters.size();
+  for (const Stmt *child : statement->children()) {
+    countLooseUses(child, counters, counts);
+    if (loop && child && child == loop->getInit())
+      counters.push_back(variableSetBy(child));
+  }
+  counters.resize(outer);
+}
+
+/// Every use counts, less those that only read or write the variable or an element.
+void countEscapes(const Stmt &part, Counts &counts) {
+  const auto add = [&](const clang::Decl *named, bool ifBase, int amount) {
+    const auto *variable = llvm::dyn_cast_or_null<clang::VarDecl>(named);
+    if (variable &&
+        ifBase == (variable->getType()->isArrayType() || variable->getType().isRestrictQualified()))
+      counts[variable] += amount;
+  };
+  if (const clang::VarDecl *used = variableNamedBy(&part))
+    ++counts[used];
+  add(variableAssignedBy(part), false, -1);
+  if (const auto *cast = llvm::dyn_cast<clang::ImplicitCastExpr>(&part);
+      cast && cast->getCastKind() == clang::CK_LValueToRValue)
+    add(variableNamedBy(cast->getSubExpr()->IgnoreParens()), false, -1);
+  if (const auto *element = llvm::dyn_cast<clang::ArraySubscriptExpr>(&part))
+    add(variableNamedBy(element->getBase()->IgnoreParenImpCasts()), true, -1);
+  if (const auto *unary = llvm::dyn_cast<clang::UnaryOperator>(&part);
+      unary && unary->getOpcode() == clang::UO_AddrOf)
+    for (const clang::ValueDecl *named : namedIn({unary}))
+      add(named, true, 1);
 }
 
 } // namespace
@@ -83,38 +122,10 @@ assignedOuterLocals(const std::vector<const Stmt *> &statements) {
   return {assigned.begin(), assigned.end()};
 }
 
-int countLooseUses(const Stmt &statement, const clang::VarDecl &variable) {
-  if (const clang::BinaryOperator *assignment = asPlainAssignment(&statement, variable))
-    return countLooseUses(*assignment->getRHS(), variable);
-  if (const auto *loop = llvm::dyn_cast<clang::ForStmt>(&statement))
-    if (asPlainAssignment(loop->getInit(), variable))
-      return countLooseUses(*loop->getInit(), variable);
-  int count = isUseOf(statement, variable);
-  for (const Stmt *child : statement.children())
-    if (child)
-      count += countLooseUses(*child, variable);
-  return count;
-}
-
-int countEscapes(const Stmt &statement, const clang::VarDecl &variable) {
-  const bool isBase = variable.getType()->isArrayType() || variable.getType().isRestrictQualified();
-  // Every use counts, less those that only read or write the variable or an element.
-  int count = 0;
-  forEachPart(statement, [&](const Stmt &part) {
-    count += isUseOf(part, variable);
-    const auto *element = llvm::dyn_cast<clang::ArraySubscriptExpr>(&part);
-    const auto *unary = llvm::dyn_cast<clang::UnaryOperator>(&part);
-    const auto *cast = llvm::dyn_cast<clang::ImplicitCastExpr>(&part);
-    if (!isBase)
-      count -= variableAssignedBy(part) == &variable ||
-               (cast && cast->getCastKind() == clang::CK_LValueToRValue &&
-                isUseOf(*cast->getSubExpr()->IgnoreParens(), variable));
-    else if (element)
-      count -= isUseOf(*element->getBase()->IgnoreParenImpCasts(), variable);
-    else if (unary && unary->getOpcode() == clang::UO_AddrOf)
-      count += llvm::is_contained(namedIn({unary}), &variable);
-  });
-  return count;
+UseCounts::UseCounts(const Stmt &statement) {
+  std::vector<const clang::VarDecl *> counters;
+  countLooseUses(&statement, counters, loose);
+  forEachPart(statement, [&](const Stmt &part) { countEscapes(part, escapes); });
 }
 
 std::string typesIn(const std::vector<const Stmt *> &statements) {

@@ -1,10 +1,12 @@
 // The declarations that a piece of code names.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
 namespace clang {
+class Decl;
 class Stmt;
 class ValueDecl;
 class VarDecl;
@@ -19,11 +21,17 @@ std::vector<const clang::ValueDecl *> namedIn(const std::vector<const clang::Stm
 std::vector<const clang::VarDecl *>
 assignedOuterLocals(const std::vector<const clang::Stmt *> &statements);
 
-/// How often the variable is read or its address taken, other than in loops that first set it.
-int countLooseUses(const clang::Stmt &statement, const clang::VarDecl &variable);
+using Counts = std::map<const clang::Decl *, int>;
 
-/// How often a pointer to the variable is made or, if it is `restrict`, a copy of it.
-int countEscapes(const clang::Stmt &statement, const clang::VarDecl &variable);
+/// For each variable in a statement.
+struct UseCounts {
+  explicit UseCounts(const clang::Stmt &statement);
+
+  /// How often it is read or its address taken, other than in loops that first set it.
+  Counts loose;
+  /// How often a pointer to it is made or, if it is `restrict`, a copy of it.
+  Counts escapes;
+};
 
 /// Equal for two copies of the same statements only if all their expressions have the same types.
 std::string typesIn(const std::vector<const clang::Stmt *> &statements);

@@ -13,6 +13,9 @@ class Stmt;
 } // namespace clang
 
 namespace renest {
+namespace builder {
+class FunctionUsage;
+} // namespace builder
 
 /// What a model was built from, and so what another build or a later edit could change.
 struct Provenance {
@@ -27,7 +30,7 @@ struct Provenance {
 /// Models consecutive statements of `function`, which is an instantiation and never a dependent
 /// template. Throws Refusal. The caller fills in `isNameTaken`, `isThreaded`, `dialect` and the
 /// static tests on template arguments.
-Region buildRegion(clang::Sema &sema, const clang::FunctionDecl &function,
+Region buildRegion(clang::Sema &sema, builder::FunctionUsage &function,
                    const std::vector<const clang::Stmt *> &statements, Provenance &provenance);
 
 } // namespace renest

@@ -1,7 +1,5 @@
 #include "frontend/source_texts.h"
 
-#include "frontend/references.h"
-
 #include "clang/AST/DeclCXX.h"
 #include "clang/AST/Expr.h"
 #include "clang/AST/TypeLoc.h"
@@ -47,24 +45,27 @@ public:
   }
 
   /// A block may leave a local unset that nothing read after the nest when it was made.
-  void addLooseUses(const Occurrence &occurrence) {
+  void addLooseUses(const Occurrence &occurrence, Counts &inFunction) {
+    std::vector<Counts> inNest;
+    for (const clang::Stmt *loop : occurrence.statements)
+      inNest.push_back(UseCounts(*loop).loose);
     for (const clang::VarDecl *variable : assignedOuterLocals(occurrence.statements)) {
-      int count = countLooseUses(*occurrence.function->getBody(), *variable);
-      for (const clang::Stmt *loop : occurrence.statements)
-        count -= countLooseUses(*loop, *variable);
+      int count = inFunction[variable];
+      for (Counts &inLoop : inNest)
+        count -= inLoop[variable];
       if (count > 0)
         texts.push_back(variable->getNameAsString() + " used " + std::to_string(count));
     }
   }
 
   /// A block does not test for overlap with a local that no pointer reached when it was made.
-  void addEscapes(const Occurrence &occurrence) {
+  void addEscapes(const Occurrence &occurrence, Counts &inFunction) {
     for (const clang::ValueDecl *named : namedIn(occurrence.statements)) {
       const auto *variable = llvm::dyn_cast<clang::VarDecl>(named);
       if (!variable || !variable->hasLocalStorage() || !isOwn(*variable) ||
           !(variable->getType()->isScalarType() || variable->getType()->isArrayType()))
         continue;
-      if (const int count = countEscapes(*occurrence.function->getBody(), *variable); count > 0)
+      if (const int count = inFunction[variable]; count > 0)
         texts.push_back(variable->getNameAsString() + " escapes " + std::to_string(count));
     }
   }
@@ -172,12 +173,13 @@ private:
 
 } // namespace
 
-std::vector<std::string> sourceTextsOf(Unit &unit, const Occurrence &occurrence, const Span &nest) {
+std::vector<std::string> sourceTextsOf(Unit &unit, const Occurrence &occurrence, const Span &nest,
+                                       UseCounts &inFunction) {
   Collector collector(unit, nest);
   collector.addNamedIn(occurrence.statements, nest);
-  collector.addLooseUses(occurrence);
+  collector.addLooseUses(occurrence, inFunction.loose);
   if (!occurrence.function->isDependentContext()) // only an instantiation shows which uses read
-    collector.addEscapes(occurrence);
+    collector.addEscapes(occurrence, inFunction.escapes);
   return std::move(collector.texts);
 }
 

@@ -4,6 +4,8 @@
 
 #include <gmock/gmock.h>
 
+#include <csignal>
+
 namespace renest {
 namespace {
 
@@ -250,6 +252,39 @@ TEST_F(Run, LosesOnlyOneNestToABug) {
     EXPECT_THAT(text(),
                 testing::AllOf(HasSubstr("planned(k)"), HasSubstr("first(int n) {\n  for")));
   }
+}
+
+/// Its deepest frames are the allocator's, which holds a lock there.
+size_t recurseForEver(const std::string &text) {
+  return text.empty() ? 0 : recurseForEver(std::string(text)) + 1;
+}
+
+TEST_F(Run, LosesOnlyOneNestToACrash) {
+  const std::vector<std::function<void()>> crashes = {
+      [] { std::raise(SIGSEGV); }, [] { std::abort(); },
+      [] { recurseForEver(std::string(100, ' ')); }};
+  for (const std::function<void()> &crash : crashes) {
+    folder.write("a.c", twoFunctions);
+    answer = [&](const std::string &loops, const OptimizeRequest &request) {
+      if (loops != "k")
+        crash();
+      return accept(loops, request);
+    };
+    EXPECT_EQ(go(), Done);
+    EXPECT_THAT(messages, testing::ContainsRegex("a.c:3:3: warning: .*crashed.*report it"));
+    EXPECT_THAT(text(), HasSubstr("planned(k)"));
+  }
+}
+
+TEST_F(Run, TakesBackNewCodeThatOnlyALenientParseAccepts) {
+  edit("void first", "int old(void) { return undeclared(); }\nvoid first");
+  answer = [&](const std::string &loops, const OptimizeRequest &request) {
+    return loops == "k" ? accept(loops, request)
+                        : Outcome{.code = Code{{{0, "if (unknown()) {} else"}}}};
+  };
+  EXPECT_EQ(go(), Done);
+  EXPECT_THAT(messages, HasSubstr("does not compile: call to undeclared function 'unknown'"));
+  EXPECT_THAT(text(), testing::AllOf(HasSubstr("planned(k)"), Not(HasSubstr("unknown"))));
 }
 
 TEST_F(Run, RefusesAFileThatChangedMeanwhile) {

@@ -28,7 +28,7 @@ TEST(Steps, VectorizeOneLoop) {
       vectorized(Byte, "a[i] = (c[i] + d[i] + 1) >> 1;"),
       vectorized(Int, "total += c[i] * d[i];"),
       vectorized(Int, "total = c[i] > total ? c[i] : total;"),
-      vectorized(Int, "if (c[i] < total) total = c[i];"),
+      vectorized(Short, "if (c[i] < total) total = c[i];"),
   });
 }
 

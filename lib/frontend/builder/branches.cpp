@@ -5,6 +5,7 @@ namespace renest::builder {
 namespace {
 
 constexpr int64_t testSite = -1;
+constexpr int largestTest = 500;
 
 bool isOnCounters(const ExprPtr &test) { return isIndexLike(test) && varies(variablesOf(test)); }
 
@@ -76,6 +77,9 @@ ExprPtr Executor::settled(const ExprPtr &test) {
 }
 
 Value Executor::branch(ExprPtr test, const Action &then, const Action &otherwise) {
+  if (nodeCount(test) > largestTest)
+    throw Refusal("a test has more than " + std::to_string(largestTest) +
+                  " operands and operations; split it up");
   if (const auto form = testForm(test);
       form && form->provided.isTrue() && (form->test.isTrue() || form->test.isFalse()))
     return form->test.isTrue() ? then() : otherwise();

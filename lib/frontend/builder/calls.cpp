@@ -8,7 +8,7 @@ namespace renest::builder {
 using namespace clang;
 namespace {
 
-constexpr size_t deepestCall = 16;
+constexpr size_t deepestCall = 64;
 
 /// The struct that an argument is a plain copy of, or null.
 const clang::Expr *copiedObject(const clang::Expr *argument) {
@@ -84,7 +84,8 @@ bool Executor::standsForCopy(const Place &source, const FunctionDecl &callee,
   if (source.local != 0 || source.test || !source.steps.empty() ||
       lessons_.written.contains(writtenInside(source)))
     return false;
-  const Usage::Facts facts = Usage(callee, body).of(parameter);
+  FunctionUsage whole(callee);
+  const Usage::Facts facts = Usage(whole, body).of(parameter);
   return !facts.isChanged && !facts.isExposed;
 }
 

@@ -1,6 +1,7 @@
 #include "frontend/builder/executor.h"
 
 #include "clang/AST/ASTLambda.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace renest {
 namespace builder {
@@ -9,6 +10,7 @@ namespace {
 
 constexpr size_t mostStatements = 200;
 constexpr int mostEffort = 200000;
+constexpr int deepestExpression = 2000;
 
 } // namespace
 
@@ -65,6 +67,10 @@ void Executor::refuseConstruct() const { throw Refusal("renest does not understa
 Value Executor::visiting(const Stmt &node, const Action &work) {
   if (++lessons_.effort > mostEffort)
     throw Refusal("the nest is too large, with the functions that it calls");
+  const llvm::SaveAndRestore deeper(depth_, depth_ + 1);
+  if (depth_ > deepestExpression)
+    throw Refusal("an expression is more than " + std::to_string(deepestExpression) +
+                  " operations deep; split it up");
   // An exception leaves both as they are, for `placed`.
   const Stmt *outer = std::exchange(current_, &node);
   const Stmt *outerInNest = currentInNest_;
@@ -116,7 +122,7 @@ ExprPtr Executor::saved(const std::string &name, const ExprPtr &value) {
 
 } // namespace builder
 
-Region buildRegion(clang::Sema &sema, const clang::FunctionDecl &function,
+Region buildRegion(clang::Sema &sema, builder::FunctionUsage &function,
                    const std::vector<const clang::Stmt *> &statements, Provenance &provenance) {
   builder::Surroundings around(sema, function, statements, provenance);
   builder::Lessons lessons;

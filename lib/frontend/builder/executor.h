@@ -231,6 +231,8 @@ private:
   /// The node being executed, and the innermost that stands in the nest itself.
   const clang::Stmt *current_ = nullptr;
   const clang::Stmt *currentInNest_ = nullptr;
+  /// How many nodes are being executed.
+  int depth_ = 0;
 };
 
 } // namespace renest::builder

@@ -46,9 +46,9 @@ bool isOnly(const std::vector<const NamedDecl *> &found, const NamedDecl &wanted
 
 } // namespace
 
-Surroundings::Surroundings(Sema &sema, const FunctionDecl &function, const Statements &nest,
+Surroundings::Surroundings(Sema &sema, FunctionUsage &whole, const Statements &nest,
                            Provenance &provenance)
-    : ast(sema.getASTContext()), function(function), nest(nest), usage(function, nest),
+    : ast(sema.getASTContext()), function(whole.function), nest(nest), usage(whole, nest),
       provenance(provenance), sources_(sema.getSourceManager()),
       preprocessor_(sema.getPreprocessor()) {
   llvm::append_range(locals_, function.parameters());

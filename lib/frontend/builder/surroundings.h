@@ -24,7 +24,7 @@ struct MacroUse {
 
 class Surroundings {
 public:
-  Surroundings(clang::Sema &sema, const clang::FunctionDecl &function, const Statements &nest,
+  Surroundings(clang::Sema &sema, FunctionUsage &whole, const Statements &nest,
                Provenance &provenance);
 
   clang::ASTContext &ast;

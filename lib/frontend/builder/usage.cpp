@@ -1,5 +1,7 @@
 #include "frontend/builder/usage.h"
 
+#include "frontend/builder/liveness.h"
+
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/ExprCXX.h"
@@ -14,11 +16,6 @@ struct Effect {
   bool changes = false;
   bool exposes = false;
 };
-
-bool isNameOf(const Stmt *statement, const VarDecl &variable) {
-  const auto *reference = dyn_cast<DeclRefExpr>(statement);
-  return reference && reference->getDecl() == &variable;
-}
 
 /// Whether the variable has a value whenever the next statement is reached.
 bool alwaysSets(const Stmt *statement, const VarDecl &variable) {
@@ -114,125 +111,34 @@ Effect effectOf(const Statements &stack) {
   return effect;
 }
 
-/// A backward walk over the function that asks whether one variable's value may still be read.
-class Liveness {
-public:
-  Liveness(const VarDecl &variable, const Stmt *last) : variable_(variable), last_(last) {}
+void forEachPath(const Stmt *statement, Statements &stack,
+                 llvm::function_ref<void(const Statements &)> visit) {
+  if (!statement)
+    return;
+  stack.push_back(statement);
+  visit(stack);
+  for (const Stmt *child : statement->children())
+    forEachPath(child, stack, visit);
+  stack.pop_back();
+}
 
-  bool isLiveAfterNest(const Stmt *body) {
-    before(body, false, {});
-    return !isFound_ || isLive_;
-  }
-
-private:
-  /// Whether it is live where a jump lands.
-  struct Targets {
-    bool onBreak = true;
-    bool onContinue = true;
-    bool onThrow = false;
-  };
-
-  bool names(const Stmt *statement) const { return isNameOf(statement, variable_); }
-
-  bool mentions(const Stmt *statement) const {
-    return containsNode(statement, [&](const Stmt *node) {
-      return names(node) || isa<GotoStmt, IndirectGotoStmt>(node);
-    });
-  }
-
-  bool beforeLoop(const Stmt *test, const Stmt *body, const Stmt *step, bool after,
-                  const Targets &targets) {
-    const auto atHead = [&](bool next) {
-      const bool atStep = before(step, next, targets);
-      return before(test, before(body, atStep, {after, atStep, targets.onThrow}) || after, targets);
-    };
-    // One more round settles a single bit, and only the nest's own loops need it.
-    const bool live = atHead(false);
-    if (live && containsNode(body, [&](const Stmt *node) { return node == last_; }))
-      atHead(true);
-    return live;
-  }
-
-  bool beforeExpression(const clang::Expr *expr, bool after, const Targets &targets) {
-    const auto *binary = dyn_cast<BinaryOperator>(expr->IgnoreParens());
-    if (binary && binary->isCommaOp())
-      return before(binary->getLHS(), before(binary->getRHS(), after, targets), targets);
-    if (binary && binary->getOpcode() == BO_Assign && names(binary->getLHS()->IgnoreParens()))
-      return mentions(binary->getRHS());
-    // A statement expression may hold a jump.
-    return after || mentions(expr) || containsNode<Stmt>(expr, [&](const Stmt *node) {
-             return isa<BreakStmt, ContinueStmt>(node);
-           });
-  }
-
-  bool before(const Stmt *statement, bool after, const Targets &targets) {
-    if (!statement)
-      return after;
-    after |= targets.onThrow;
-    if (statement == last_) {
-      isFound_ = true;
-      isLive_ |= after;
-    }
-    if (const auto *block = dyn_cast<CompoundStmt>(statement)) {
-      for (const Stmt *child : llvm::reverse(block->body()))
-        after = before(child, after, targets);
-      return after;
-    }
-    if (const auto *expr = dyn_cast<clang::Expr>(statement))
-      return beforeExpression(expr, after, targets);
-    if (const auto *loop = dyn_cast<ForStmt>(statement)) {
-      after |= mentions(loop->getConditionVariableDeclStmt());
-      return before(loop->getInit(),
-                    beforeLoop(loop->getCond(), loop->getBody(), loop->getInc(), after, targets),
-                    targets);
-    }
-    if (const auto *branch = dyn_cast<IfStmt>(statement)) {
-      const bool inThen = before(branch->getThen(), after, targets);
-      const bool inElse = before(branch->getElse(), after, targets);
-      return inThen || inElse || mentions(branch->getCond()) || mentions(branch->getInit()) ||
-             mentions(branch->getConditionVariableDeclStmt());
-    }
-    if (const auto *loop = dyn_cast<WhileStmt>(statement); loop && !loop->hasVarStorage())
-      return beforeLoop(loop->getCond(), loop->getBody(), nullptr, after, targets);
-    if (const auto *attributed = dyn_cast<AttributedStmt>(statement))
-      return before(attributed->getSubStmt(), after, targets);
-    if (isa<BreakStmt, ContinueStmt>(statement))
-      return cast<LoopControlStmt>(statement)->hasLabelTarget() ||
-             (isa<BreakStmt>(statement) ? targets.onBreak : targets.onContinue);
-    if (isa<ReturnStmt, GotoStmt, IndirectGotoStmt>(statement))
-      return mentions(statement) || targets.onThrow;
-    if (const auto *declaration = dyn_cast<DeclStmt>(statement))
-      return mentions(statement) ||
-             (after && !llvm::is_contained(declaration->decls(), &variable_));
-    return beforeOther(statement, after, targets);
-  }
-
-  /// Its parts may run in any order and any number of times.
-  bool beforeOther(const Stmt *statement, bool after, const Targets &targets) {
-    const bool jumps = containsNode(
-        statement, [](const Stmt *node) { return isa<BreakStmt, ContinueStmt>(node); });
-    const bool leaves = after || (jumps && (targets.onBreak || targets.onContinue));
-    const auto round = [&](bool next) {
-      const Targets inner{next, next, targets.onThrow || (isa<CXXTryStmt>(statement) && next)};
-      bool live = next;
-      for (const Stmt *child : statement->children())
-        live |= before(child, next, inner);
-      return live;
-    };
-    // A `case` enters a block in its middle.
-    const bool live = isa<SwitchStmt>(statement) ? leaves || mentions(statement) : round(leaves);
-    if (containsNode(statement, [&](const Stmt *node) { return node == last_; }))
-      round(live);
-    return live;
-  }
-
-  const VarDecl &variable_;
-  const Stmt *last_;
-  bool isFound_ = false;
-  bool isLive_ = false;
-};
+void countUse(const Statements &stack, FunctionUsage::Variables &variables) {
+  const auto *reference = dyn_cast<DeclRefExpr>(stack.back());
+  if (!reference)
+    return;
+  const Effect effect = effectOf(stack);
+  FunctionUsage::Uses &uses = variables[cast<ValueDecl>(reference->getDecl()->getCanonicalDecl())];
+  ++uses.names;
+  uses.changes += effect.changes;
+  uses.isExposed |= effect.exposes || stack.size() == 1;
+}
 
 } // namespace
+
+bool isNameOf(const Stmt *statement, const VarDecl &variable) {
+  const auto *reference = dyn_cast<DeclRefExpr>(statement);
+  return reference && reference->getDecl() == &variable;
+}
 
 const Stmt *assignedBy(const Stmt &statement) {
   if (const auto *binary = dyn_cast<BinaryOperator>(&statement); binary && binary->isAssignmentOp())
@@ -241,34 +147,45 @@ const Stmt *assignedBy(const Stmt &statement) {
   return unary && unary->isIncrementDecrementOp() ? unary->getSubExpr()->IgnoreParens() : nullptr;
 }
 
-Usage::Usage(const FunctionDecl &function, const Statements &nest)
-    : function_(function), nest_(nest) {
+FunctionUsage::FunctionUsage(const FunctionDecl &function) : function(function) {
   Statements stack;
+  const auto note = [&](const Statements &path) {
+    parents_[path.back()] = path.size() > 1 ? path.end()[-2] : nullptr;
+    countUse(path, variables);
+    if (const auto *declarations = dyn_cast<DeclStmt>(path.back()))
+      for (const Decl *declaration : declarations->decls())
+        if (const Stmt *parent = parents_[path.back()];
+            isa_and_nonnull<CompoundStmt, ForStmt>(parent))
+          scopes_[declaration] = parent;
+  };
   if (const auto *constructor = dyn_cast<CXXConstructorDecl>(&function))
     for (const CXXCtorInitializer *initializer : constructor->inits())
-      visit(initializer->getInit(), stack, false);
-  visit(function.getBody(), stack, false);
+      forEachPath(initializer->getInit(), stack, note);
+  forEachPath(function.getBody(), stack, note);
 }
 
-void Usage::visit(const Stmt *statement, Statements &stack, bool isInNest) {
-  if (!statement)
-    return;
-  stack.push_back(statement);
-  if (statement == nest_.front())
-    ancestors_ = stack;
-  isInNest |= llvm::is_contained(nest_, statement);
-  if (const auto *reference = dyn_cast<DeclRefExpr>(statement)) {
-    const Effect effect = effectOf(stack);
-    Facts &facts = facts_[cast<ValueDecl>(reference->getDecl()->getCanonicalDecl())];
-    facts.isExposed |= effect.exposes || stack.size() == 1;
-    facts.isChanged |= effect.changes;
-    facts.isChangedInNest |= effect.changes && isInNest;
-    facts.isNamed = true;
-    facts.isNamedOutsideNest |= !isInNest;
-  }
-  for (const Stmt *child : statement->children())
-    visit(child, stack, isInNest);
-  stack.pop_back();
+Statements FunctionUsage::pathTo(const Stmt *statement) const {
+  Statements path;
+  for (; parents_.contains(statement); statement = parents_.at(statement))
+    path.push_back(statement);
+  std::ranges::reverse(path);
+  return path;
+}
+
+bool FunctionUsage::isDeadAfter(const VarDecl &variable, const Stmt *statement) {
+  const auto [found, isNew] = deadAfter_.try_emplace(&variable);
+  if (isNew)
+    found->second = statementsThatLeaveDead(
+        variable, scopes_.contains(&variable) ? scopes_.at(&variable) : function.getBody());
+  return std::ranges::binary_search(found->second, statement);
+}
+
+Usage::Usage(FunctionUsage &whole, const Statements &nest)
+    : whole_(whole), function_(whole.function), nest_(nest),
+      ancestors_(whole.pathTo(nest.front())) {
+  Statements stack;
+  for (const Stmt *statement : nest)
+    forEachPath(statement, stack, [&](const Statements &path) { countUse(path, inNest_); });
 }
 
 bool Usage::outlivesFile(const VarDecl &variable) const {
@@ -285,8 +202,17 @@ bool Usage::outlivesFile(const VarDecl &variable) const {
 }
 
 Usage::Facts Usage::of(const VarDecl &variable) const {
-  const auto found = facts_.find(variable.getCanonicalDecl());
-  Facts facts = found == facts_.end() ? Facts{} : found->second;
+  const auto usesIn = [&](const FunctionUsage::Variables &variables) {
+    const auto found = variables.find(variable.getCanonicalDecl());
+    return found == variables.end() ? FunctionUsage::Uses{} : found->second;
+  };
+  const FunctionUsage::Uses all = usesIn(whole_.variables);
+  const FunctionUsage::Uses inNest = usesIn(inNest_);
+  Facts facts{.isExposed = all.isExposed,
+              .isChanged = all.changes > 0,
+              .isChangedInNest = inNest.changes > 0,
+              .isNamed = all.names > 0,
+              .isNamedOutsideNest = all.names > inNest.names};
   facts.isExposed |= (facts.isChangedInNest && outlivesFile(variable)) ||
                      !variable.hasLocalStorage() || variable.getDeclContext() != &function_ ||
                      variable.getType()->isReferenceType() || variable.hasAttr<CleanupAttr>() ||
@@ -337,8 +263,7 @@ std::optional<int64_t> Usage::likelyStart(const VarDecl &variable) const {
 }
 
 bool Usage::isLiveAfter(const VarDecl &variable) const {
-  return of(variable).isExposed ||
-         Liveness(variable, nest_.back()).isLiveAfterNest(function_.getBody());
+  return of(variable).isExposed || !whole_.isDeadAfter(variable, nest_.back());
 }
 
 } // namespace renest::builder

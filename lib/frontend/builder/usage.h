@@ -4,9 +4,11 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <unordered_map>
 #include <vector>
 
 namespace clang {
+class Decl;
 class FunctionDecl;
 class Stmt;
 class ValueDecl;
@@ -16,6 +18,33 @@ class VarDecl;
 namespace renest::builder {
 
 using Statements = std::vector<const clang::Stmt *>;
+
+/// What is the same for all the nests of a function, and so is found only once.
+class FunctionUsage {
+public:
+  struct Uses {
+    int names = 0;
+    int changes = 0;
+    bool isExposed = false;
+  };
+  using Variables = std::map<const clang::ValueDecl *, Uses>;
+
+  explicit FunctionUsage(const clang::FunctionDecl &function);
+
+  /// From the function's body down to the statement.
+  Statements pathTo(const clang::Stmt *statement) const;
+  /// Whether no way from the end of the statement reads the variable before it sets it.
+  bool isDeadAfter(const clang::VarDecl &variable, const clang::Stmt *statement);
+
+  const clang::FunctionDecl &function;
+  Variables variables;
+
+private:
+  std::unordered_map<const clang::Stmt *, const clang::Stmt *> parents_;
+  std::map<const clang::Decl *, const clang::Stmt *> scopes_;
+  /// For each variable, the statements after which it is dead, in order of address.
+  std::map<const clang::VarDecl *, Statements> deadAfter_;
+};
 
 class Usage {
 public:
@@ -28,7 +57,7 @@ public:
     bool isNamedOutsideNest = false;
   };
 
-  Usage(const clang::FunctionDecl &function, const Statements &nest);
+  Usage(FunctionUsage &whole, const Statements &nest);
 
   Facts of(const clang::VarDecl &variable) const;
   /// False only if nothing can read the value that the nest leaves in it.
@@ -41,16 +70,17 @@ public:
   const Statements &ancestors() const { return ancestors_; }
 
 private:
-  void visit(const clang::Stmt *statement, Statements &stack, bool isInNest);
-
   /// Whether its scope goes on after the nest's file ends, in any function that includes that file.
   bool outlivesFile(const clang::VarDecl &variable) const;
 
+  FunctionUsage &whole_;
   const clang::FunctionDecl &function_;
   const Statements &nest_;
   Statements ancestors_;
-  std::map<const clang::ValueDecl *, Facts> facts_;
+  FunctionUsage::Variables inNest_;
 };
+
+bool isNameOf(const clang::Stmt *statement, const clang::VarDecl &variable);
 
 /// What a built-in assignment or increment changes; null for any other statement.
 const clang::Stmt *assignedBy(const clang::Stmt &statement);
