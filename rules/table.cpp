@@ -8,7 +8,8 @@ namespace renest {
 extern const Rule unrollRule, jamRule, stripMineRule, tileRule, interchangeRule, sinkSequentialRule,
     skewRule, shiftRule, reverseRule, normalizeRule, affineRule, coalesceRule, flattenRule,
     foldRule, fuseRule, fuseTilesRule, distributeRule, embedRule, splitRule, peelRule, expandRule,
-    inlineRule, specializeRule, unswapRule, packRule, vectorizeRule, parallelRule, cyclicRule;
+    inlineRule, specializeRule, unswapRule, packRule, vectorizeRule, parallelRule, wavefrontRule,
+    cyclicRule, splitReductionRule;
 
 const std::vector<const Rule *> &allRules() {
   static const std::vector<const Rule *> rules = {
@@ -17,7 +18,7 @@ const std::vector<const Rule *> &allRules() {
       &affineRule,         &coalesceRule,   &flattenRule,    &foldRule,    &fuseRule,
       &fuseTilesRule,      &distributeRule, &embedRule,      &splitRule,   &peelRule,
       &expandRule,         &inlineRule,     &specializeRule, &unswapRule,  &packRule,
-      &vectorizeRule,      &parallelRule,   &cyclicRule};
+      &vectorizeRule,      &parallelRule,   &wavefrontRule,  &cyclicRule,  &splitReductionRule};
   return rules;
 }
 
@@ -73,8 +74,8 @@ which names two accesses and two iterations.
   `--report text` shows both. A name means every copy of that loop that earlier steps have made.
 - Leading statements limit a step to the loops around them: `tile(S2, i:32)`.
 - `2v` is two vectors' worth of iterations. Legality is proved for every vector width.
-- `expand`, `flatten`, `fold`, `fuse_tiles`, `inline`, `specialize` and `unswap` apply first,
-  wherever they stand.
+- `expand`, `flatten`, `fold`, `fuse_tiles`, `inline`, `specialize`, `split_reduction` and `unswap`
+  apply first, wherever they stand.
 - A loop whose step is not 1 or -1 is seen as counting its iterations from 0.
 - Buffers live on the stack, in at most 64 KB. Where their size is known only at run time, the
   block tests it, and larger sizes run the original.

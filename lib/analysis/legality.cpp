@@ -24,6 +24,12 @@ Poly distanceAlong(const Node &loop) {
   return (primed(now) - now) * (loop.descending ? -1 : 1);
 }
 
+/// In a wavefront, a later row of tiles is later in time unless it is further back in the row.
+Condition mayShareDiagonal(const Node &loop) {
+  return loop.share == Node::Wavefront ? atMost(distanceAlong(loop.body[0]), -loop.body[0].size)
+                                       : Condition{};
+}
+
 /// A vector loop may split an exact reduction among its lanes.
 bool isSplitReduction(const Dependence &dependence, const Piece &piece, const Node &loop) {
   return dependence.first.access.array == piece.statement.target.array &&
@@ -50,7 +56,8 @@ public:
         if (auto found = violation(atMost(distance, -step), "would run in the other order"))
           return found;
       if (loop.share != Node::Serial)
-        if (auto found = violation(atLeast(distance, step), "would run at the same time"))
+        if (auto found = violation(atLeast(distance, step) && mayShareDiagonal(loop),
+                                   "would run at the same time"))
           return found;
       if (loop.kind == Node::Vector && !isTextuallyFirst && !survivesLockstep(loop))
         if (auto found =
@@ -160,6 +167,27 @@ void checkCuts(const Node &tree) {
       }
 }
 
+void checkThreads(const Region &region, const Node &loop) {
+  if (!region.threadLocal.empty())
+    throw UserError("each thread may have its own " + ticked(region.threadLocal));
+  if (region.dialect.isConstexpr)
+    throw UserError("a constexpr function cannot start threads");
+  // gcc drops the declaration that finds errno, in a template.
+  if (region.dialect.isDependent && !region.isThreaded)
+    for (const Placed &placed : piecesIn(loop))
+      if (errnoValuesOf(placed.piece->statement) != 0)
+        throw UserError("this call may set errno, of which each thread has its own",
+                        placed.piece->statement.where);
+  const auto isBareTile = [](const Node &each) {
+    return each.kind == Node::Tile && !each.isCoalesced && each.unroll == 0;
+  };
+  if (loop.share == Node::Wavefront &&
+      (loop.body.size() != 1 || !isBareTile(loop) || !isBareTile(loop.body[0]) ||
+       loop.body[0].share != Node::Serial || !loop.packs.empty() || !loop.buffers.empty()))
+    throw UserError(
+        "a wavefront needs two tile loops with nothing between them, not even a buffer");
+}
+
 void checkShape(const Program &program, const Node &tree) {
   forEachLoop(tree, [&](const Node &loop) {
     const std::string name = ticked(loop.name);
@@ -175,11 +203,8 @@ void checkShape(const Program &program, const Node &tree) {
     if (loop.share != Node::Serial && loop.unroll != 0)
       throw UserError(name + " is shared among processors, so it cannot be unrolled; strip-mine "
                              "it, and unroll the inner loop");
-    if (loop.share == Node::Threads && !program.region.isThreaded)
-      for (const Placed &placed : piecesIn(loop))
-        if (errnoValuesOf(placed.piece->statement) != 0)
-          throw UserError("this call may set errno, of which each thread has its own",
-                          placed.piece->statement.where);
+    if (loop.isThreaded())
+      checkThreads(program.region, loop);
   });
   for (const Placed &placed : piecesIn(tree)) {
     Names outer;
@@ -248,6 +273,10 @@ CheckedSchedule check(const Program &program, const Node &tree) {
   CheckedSchedule checked;
   checked.program_ = &program;
   checked.tree_ = withStorage(program, tree);
+  forEachLoop(checked.tree_, [&](const Node &loop) {
+    if (loop.share == Node::Wavefront)
+      checkThreads(program.region, loop);
+  });
   checked.laneBytes_ = laneBytesOf(checked.tree_);
   checked.widestVector_ = fitOnStack(checked.tree_, checked.laneBytes_);
   return checked;

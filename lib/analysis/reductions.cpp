@@ -1,5 +1,7 @@
 #include "analysis/reductions.h"
 
+#include <algorithm>
+
 namespace renest {
 namespace {
 
@@ -34,36 +36,146 @@ std::optional<Reduction> extremeOf(const ExprPtr &test, const ExprPtr &then,
                    then->str() == total ? otherwise : then};
 }
 
-std::optional<Reduction> shapeOfReduction(const Statement &statement) {
+/// Reads `total op term`, and for floating point also `total + a - b`.
+std::optional<Reduction> arithmeticOf(const Expr &value, const std::string &total) {
   static const Names commutative = {"+", "*", "&", "|", "^"};
+  if (value.kind != Expr::Binary || (!commutative.contains(value.text) && value.text != "-"))
+    return {};
+  if (value.operands[0]->str() == total)
+    return Reduction{value.text, value.operands[1]};
+  if (value.operands[1]->str() == total && value.text != "-")
+    return Reduction{value.text, value.operands[0]};
+  const auto isSum = [](const std::string &op) { return op == "+" || op == "-"; };
+  const auto inner = value.type.kind == Type::Float && isSum(value.text)
+                         ? arithmeticOf(*value.operands[0], total)
+                         : std::nullopt;
+  if (!inner || !isSum(inner->op))
+    return {};
+  return Reduction{inner->op,
+                   makeBinary(inner->op == value.text ? "+" : "-", inner->term, value.operands[1])};
+}
+
+std::optional<Reduction> shapeOfReduction(const Statement &statement) {
   const ExprPtr total = makeLoad(statement.target);
   const Expr &value = *statement.value;
   if (statement.predicate)
-    return statement.target.isReachedAnyway
-               ? extremeOf(statement.predicate, statement.value, total, total->str())
-               : std::nullopt;
-  if (value.kind == Expr::Select)
+    if (auto extreme = extremeOf(statement.predicate, statement.value, total, total->str()))
+      return extreme;
+  if (value.kind == Expr::Select && !statement.predicate)
     return extremeOf(value.operands[0], value.operands[1], value.operands[2], total->str());
-  if (value.kind != Expr::Binary)
+  if (value.kind == Expr::Call && value.operands.size() == 2 && !statement.predicate)
+    for (const auto &[function, op] : {std::pair("__builtin_fmin", "<"), {"__builtin_fmax", ">"}})
+      for (const size_t at : {0, 1})
+        if (value.text.starts_with(function) && value.operands[at]->str() == total->str())
+          return Reduction{op, value.operands[1 - at], value.text};
+  // Cutting each sum down to a narrow integer gives the same as cutting only the last.
+  const Expr &wide = value.kind == Expr::Cast ? *value.operands[0] : value;
+  if (!wide.type.hasVectors() || wide.type.isInteger() != value.type.isInteger() ||
+      wide.type.bytes < value.type.bytes)
     return {};
-  if (value.operands[0]->str() == total->str() &&
-      (commutative.contains(value.text) || value.text == "-"))
-    return Reduction{value.text, value.operands[1]};
-  if (value.operands[1]->str() == total->str() && commutative.contains(value.text))
-    return Reduction{value.text, value.operands[0]};
-  return {};
+  return arithmeticOf(wide, makeCast(wide.type, total)->str());
+}
+
+ExprPtr combine(const Reduction &reduction, const std::string &op, const ExprPtr &total,
+                const ExprPtr &term) {
+  if (!reduction.function.empty())
+    return makeCall(reduction.function, total->type, {total, term}, Expr::NoErrno);
+  if (reduction.isExtreme())
+    return makeSelect(makeBinary(op, term, total), term, total);
+  return makeBinary(op, total, term);
+}
+
+/// Whether its total stays in one place throughout the loop, and the loop is sure to reach it.
+bool hasFixedTotal(const Statement &statement, const Reduction &reduction, const Region &region,
+                   const std::string &loop) {
+  const Access &total = statement.target;
+  const Array &array = *region.findArray(total.array);
+  const std::vector<std::string> &loops = statement.scope.loops;
+  const auto position = std::ranges::find(loops, loop);
+  Names variables = total.variables();
+  bool isFixed = std::none_of(position, loops.end(),
+                              [&](const auto &each) { return variables.contains(each); });
+  for (const Poly &subscript : total.subscripts)
+    forEachValue(subscript, [&](const ExprPtr &) { isFixed = false; });
+  const bool isLocal = total.subscripts.empty() &&
+                       (array.origin == Array::Temporary || array.origin == Array::Private);
+  const bool isCertain =
+      isAffine(statement.scope.domain) && (!statement.predicate || reduction.isExtreme());
+  return isFixed && array.depth <= position - loops.begin() && (isCertain || isLocal);
 }
 
 } // namespace
 
-std::optional<Reduction> exactReductionOf(const Statement &statement) {
-  if (!statement.target.type.isInteger())
+Type Reduction::partType() const {
+  return isExtreme() || !term->type.isInteger() ? term->type
+                                                : Type::integer(term->type.bytes, false);
+}
+
+ExprPtr Reduction::start(const Access &total) const {
+  if (isExtreme())
+    return makeLoad(total);
+  const Type type = partType();
+  const ExprPtr number = makeCast(type, makeLiteral(op == "*" ? "1" : "0", Type::integer()));
+  if (op == "&")
+    return makeUnary("~", number);
+  // Only a negative zero leaves both zeros as they are.
+  return type.kind == Type::Float && op != "*" ? makeUnary("-", number) : number;
+}
+
+ExprPtr Reduction::step(const Access &part) const {
+  return combine(*this, op, makeLoad(part), makeCast(part.type, term));
+}
+
+ExprPtr Reduction::merge(const Access &total, const Access &part) const {
+  return makeCast(total.type, combine(*this, op == "-" ? "+" : op,
+                                      makeCast(part.type, makeLoad(total)), makeLoad(part)));
+}
+
+std::optional<Reduction> reductionOf(const Statement &statement) {
+  const Access &total = statement.target;
+  auto reduction = total.type.hasVectors() ? shapeOfReduction(statement) : std::nullopt;
+  if (!reduction || readsArray(reduction->term, total.array))
     return {};
-  auto reduction = shapeOfReduction(statement);
-  if (!reduction || reduction->term->type != statement.target.type ||
-      readsArray(reduction->term, statement.target.array))
+  if (reduction->isExtreme() ? reduction->term->type != total.type
+                             : statement.predicate && readsArray(statement.predicate, total.array))
     return {};
   return reduction;
+}
+
+std::optional<Reduction> exactReductionOf(const Statement &statement) {
+  auto reduction = statement.target.type.isInteger() ? reductionOf(statement) : std::nullopt;
+  if (!reduction || reduction->term->type != statement.target.type ||
+      (statement.predicate && !(reduction->isExtreme() && statement.target.isReachedAnyway)))
+    return {};
+  return reduction;
+}
+
+std::vector<size_t> reductionsOver(const Region &region, const std::string &loop) {
+  std::vector<size_t> found;
+  Names otherwiseUsed;
+  std::map<std::string, std::string> kinds;
+  for (size_t at = 0; at < region.statements.size(); ++at) {
+    const Statement &statement = region.statements[at];
+    if (std::ranges::count(statement.scope.loops, loop) == 0)
+      continue;
+    const Access &total = statement.target;
+    const auto reduction = reductionOf(statement);
+    bool reduces = reduction && hasFixedTotal(statement, *reduction, region, loop);
+    if (reduction && reduces) {
+      // Statements may share a total, or have totals that may be one, if their operations commute.
+      const std::string kind = reduction->op == "-" ? "+" : reduction->op;
+      reduces = kinds.emplace(total.array + total.field, kind).first->second == kind;
+      found.push_back(at);
+    }
+    for (const Use &use : usesOf(statement))
+      if (!reduces || use.access.array != total.array)
+        otherwiseUsed.insert(use.access.array);
+  }
+  std::erase_if(found, [&](size_t at) {
+    return otherwiseUsed.contains(region.statements[at].target.array) ||
+           !region.findLoop(loop)->swaps.empty();
+  });
+  return found;
 }
 
 } // namespace renest

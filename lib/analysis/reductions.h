@@ -4,14 +4,35 @@
 
 namespace renest {
 
-/// A statement `total = total op term` whose result does not depend on the order of the terms.
+/// A statement `total = total op term`, whose terms could be taken in any order but for rounding.
 struct Reduction {
   /// A C operator, or `<` for a minimum and `>` for a maximum.
   std::string op;
+  /// Has the type in which the operation is done, which may be wider than the total.
   ExprPtr term;
+  /// The function, if an extreme is taken by `fmin` or `fmax`.
+  std::string function;
+
+  bool isExtreme() const { return op == "<" || op == ">"; }
+  /// Partial sums may overflow where the running sum does not, so they have no sign.
+  Type partType() const;
+  /// What a partial result starts from: the neutral element, or for an extreme the total itself.
+  ExprPtr start(const Access &total) const;
+  /// `part op term`
+  ExprPtr step(const Access &part) const;
+  /// The new total, once it has taken in a partial result.
+  ExprPtr merge(const Access &total, const Access &part) const;
 };
 
-/// Only integers qualify: floating-point sums round, and minima see NaN and the sign of zero.
+/// A predicate is part of the reduction if that is an extreme, and else limits the terms.
+std::optional<Reduction> reductionOf(const Statement &statement);
+
+/// One that vector lanes can share, whatever the user allows. Only integers qualify:
+/// floating-point sums round, and minima see NaN and the sign of zero.
 std::optional<Reduction> exactReductionOf(const Statement &statement);
+
+/// The statements that reduce over a loop into a total which nothing else in it uses, and which
+/// can be read before the loop and written after it.
+std::vector<size_t> reductionsOver(const Region &region, const std::string &loop);
 
 } // namespace renest

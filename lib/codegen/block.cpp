@@ -1,6 +1,7 @@
 #include "codegen/block.h"
 
 #include "codegen/loop_printer.h"
+#include "codegen/threads.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -28,6 +29,17 @@ std::vector<std::string> capacityTests(const Node &tree, const IndexPrinter &ind
   add(tree);
   forEachLoop(tree, add);
   return failures;
+}
+
+bool gainsOnlyByThreads(const CheckedSchedule &schedule) {
+  const Region &region = schedule.program().region;
+  bool hasThreads = false;
+  bool hasLanes = false;
+  forEachLoop(schedule.tree(), [&](const Node &loop) {
+    hasThreads |= loop.isThreaded();
+    hasLanes |= loop.isLanes();
+  });
+  return region.allowed.parallel && !region.isThreaded && hasThreads && !hasLanes;
 }
 
 Lines owedSwaps(const Region &region, ScalarPrinter &printer) {
@@ -110,7 +122,12 @@ Version printVersion(const CheckedSchedule &schedule, SizeTest sizeTest, const s
       declaration(names.word("address"), "typedef __UINTPTR_TYPE__ " + names.word("address"))};
   Guard guard = guardFor(schedule, sizeTest, bail, printer);
   VectorWidth width(schedule, names);
-  Lines loops = bailIfAny(capacityTests(schedule.tree(), printer.indices), bail);
+  std::vector<std::string> failures = capacityTests(schedule.tree(), printer.indices);
+  if (sizeTest == SizeTest::Pays && gainsOnlyByThreads(schedule))
+    if (const std::string pays = paysForThreads(schedule.tree(), {}, guard.known, printer);
+        !pays.empty())
+      failures.push_back("!(" + pays + ")");
+  Lines loops = bailIfAny(failures, bail);
   const bool testsCapacity = !loops.empty();
   append(loops, LoopPrinter(printer, width).print(schedule.tree(), guard.known));
   append(loops, owedSwaps(region, printer));
@@ -139,6 +156,8 @@ Version printVersion(const CheckedSchedule &schedule, SizeTest sizeTest, const s
       version.keepsakes.push_back(statement(names.convert("void", {name}).text));
   version.lines = std::move(lines);
   version.buildConditions = width.buildConditions();
+  if (names.hasWord("locate_errno"))
+    version.buildConditions.emplace_back("defined __GLIBC__");
   // Left to guess, gcc starves the original of registers, which slows small sizes by a third.
   if (sizeTest == SizeTest::Pays && !version.head.empty() && !names.vectorTypes().empty())
     version.head = {"__builtin_expect_with_probability(" + allOf(version.head) + ", 1, 0.3)"};

@@ -1,8 +1,10 @@
 #include "codegen/full_tiles.h"
 
+#include "analysis/legality.h"
 #include "codegen/registers.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace renest {
 namespace {
@@ -82,7 +84,8 @@ public:
     if (node.isLanes()) {
       const std::string name = laneNameOf(node.name);
       const Poly lane = Poly::variable(name);
-      substitute(node, {{node.name, Poly::variable(slides ? node.name : node.tile) + lane}});
+      const std::string &first = slides ? node.name : node.tile;
+      substitute(node, {{node.name, first.empty() ? lane : Poly::variable(first) + lane}});
       box = box && Bounds{0, (slides ? Poly::variable(lanesName) : node.size) - 1}.contain(lane);
       lanes.insert(name);
       if (!slides)
@@ -160,6 +163,28 @@ private:
 
 } // namespace
 
+void markPartialResults(Node &node) {
+  for (Node &child : node.body) {
+    markPartialResults(child);
+    if (child.kind != Node::Vector || child.size != 0 || node.kind != Node::Plain ||
+        node.body.size() != 1)
+      continue;
+    const auto accumulates = [&](const Node &leaf) {
+      const Access &target = leaf.piece.statement.target;
+      return target.subscripts.size() == 1 && target.subscripts[0].asVariable() == child.name;
+    };
+    const Poly lane = Poly::variable(child.name);
+    const Set lanes = iterationsOf(child, {});
+    const int64_t last = lanes.maxOf(lane).value_or(-1);
+    if (last < 1 || !lanes.implies(atLeast(lane, 0)) || !std::has_single_bit(uint64_t(last + 1)) ||
+        std::ranges::none_of(child.body, accumulates))
+      continue;
+    child.size = last + 1;
+    if (!child.isRegisterTile())
+      child.size = 0;
+  }
+}
+
 bool separatesTiles(const Node &loop, const Names &outer) {
   bool hasLanes = false;
   bool areTilesKnown = true;
@@ -170,7 +195,8 @@ bool separatesTiles(const Node &loop, const Names &outer) {
     hasLanes = true;
     isOwnTile |= inner.tile == loop.name;
     areTilesKnown &=
-        inner.isRegisterTile() && (inner.tile == loop.name || outer.contains(inner.tile));
+        inner.isRegisterTile() && (inner.tile == loop.name || outer.contains(inner.tile) ||
+                                   (inner.tile.empty() && inner.name == loop.body[0].name));
   });
   const bool defers =
       (isOwnTile || loop.kind == Node::Tile) && std::ranges::any_of(loop.body, shapesTiles);

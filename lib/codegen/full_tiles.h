@@ -16,6 +16,9 @@ struct FullTiles {
   Node loop;
 };
 
+/// Makes a register tile of each short vector loop from 0 that adds to a row of partial results.
+void markPartialResults(Node &node);
+
 /// Whether `loop` is the place to tell the full tiles in it from the others.
 bool separatesTiles(const Node &loop, const Names &outer);
 

@@ -1,5 +1,6 @@
 #include "codegen/loop_printer.h"
 
+#include "codegen/threads.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -83,6 +84,7 @@ LoopPrinter::Context LoopPrinter::Context::inside(const std::string &variable,
 Lines LoopPrinter::print(const Node &root, const Set &known) {
   Node tree = root;
   ascend(tree);
+  markPartialResults(tree);
   return body(tree, {known & lanesRange()});
 }
 
@@ -297,12 +299,14 @@ Lines LoopPrinter::bounded(const Node &node, const Bounds &bounds, const Context
         return body(retiled(node, outerSize->first), context);
     }
   }
+  if (node.share == Node::Wavefront)
+    return wavefront(node, bounds, context, inside);
   if (auto lines = withSteadyState(node, context))
     return *lines;
   if (node.unroll != 0)
     return unrolled(node, bounds, context);
   if (node.isCoalesced)
-    return coalesced(node, bounds, inside);
+    return coalesced(node, bounds, context, inside);
   if (node.kind == Node::Vector && node.isRegisterTile() && node.size == Poly::variable(lanesName))
     return singleVector(node, bounds, context, inside);
   const bool isEdgeCopy =
@@ -313,7 +317,7 @@ Lines LoopPrinter::bounded(const Node &node, const Bounds &bounds, const Context
     if (const auto full = fullTilesOf(node, inside.outer, inside.known, node.kind == Node::Vector))
       return separated(node, bounds, *full, context, inside);
   const auto print = [&](const Node &each) {
-    return plain(each, bounds, [&] { return body(each, inside); });
+    return plain(each, bounds, context, [&] { return body(each, inside); });
   };
   if (context.tiles != Tiles::Full)
     return print(node);
@@ -377,8 +381,9 @@ Line LoopPrinter::forLine(const Header &header) {
           .type = header.first ? names_.word("offset") : ""};
 }
 
-Lines LoopPrinter::plain(const Node &node, const Bounds &bounds,
+Lines LoopPrinter::plain(const Node &node, const Bounds &bounds, const Context &outside,
                          const std::function<Lines()> &body) {
+  const std::string pays = worthThreads(node, outside);
   const Vocabulary::Scope scope(names_);
   names_.declare(node.name);
   Header header{node.name, bounds.lower, bounds.upper, stepOf(node)};
@@ -400,7 +405,7 @@ Lines LoopPrinter::plain(const Node &node, const Bounds &bounds,
   if (line.body.empty())
     return {};
   if (node.share == Node::Threads)
-    line.pragmas = {"#ifdef _OPENMP", "#pragma omp parallel for", "#endif"};
+    return onThreads(std::move(line), node, pays, names_);
   lines.push_back(std::move(line));
   return lines;
 }

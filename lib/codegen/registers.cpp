@@ -109,12 +109,6 @@ Node overLanes(const Path &lanes, const Statement &statement) {
   return inner;
 }
 
-ExprPtr combine(const std::string &op, const ExprPtr &total, const ExprPtr &term) {
-  if (op == "<" || op == ">")
-    return makeSelect(makeBinary(op, term, total), term, total);
-  return makeBinary(op, total, term);
-}
-
 } // namespace
 
 Poly vectorsIn(const Node &loop) {
@@ -226,24 +220,17 @@ Promotion splitReductions(Node &loop, const Set &known) {
         !(known & Bounds{0, lanes.size - 1}.contain(Poly::variable(lanes.name)))
              .implies(statement.scope.domain))
       return;
-    // Partial sums may overflow where the running sum does not, so they have no sign.
-    const std::string &op = reduction->op;
-    const bool isIdempotent = op == "<" || op == ">" || op == "&" || op == "|";
-    const Type type = isIdempotent ? total.type : Type::integer(total.type.bytes, false);
-    const Access part{
-        .array = total.array + total.field + "$parts", .type = type, .isReachedAnyway = true};
-    const ExprPtr start = isIdempotent
-                              ? makeLoad(total)
-                              : makeCast(type, makeLiteral(op == "*" ? "1" : "0", Type::integer()));
-    promotion.registers.push_back({.name = part.array, .type = type, .holdsVectors = true});
-    promotion.before.body.push_back(overLanes({&lanes}, {.target = part, .value = start}));
-    const ExprPtr merged =
-        combine(op == "-" ? "+" : op, makeCast(type, makeLoad(total)), makeLoad(part));
+    const Access part{.array = total.array + total.field + "$parts",
+                      .type = reduction->partType(),
+                      .isReachedAnyway = true};
+    promotion.registers.push_back({.name = part.array, .type = part.type, .holdsVectors = true});
+    promotion.before.body.push_back(
+        overLanes({&lanes}, {.target = part, .value = reduction->start(total)}));
     promotion.after.body.push_back(
-        overLanes({&lanes}, {.target = total, .value = makeCast(total.type, merged)}));
+        overLanes({&lanes}, {.target = total, .value = reduction->merge(total, part)}));
     statement.predicate = nullptr;
     statement.target = part;
-    statement.value = combine(op, makeLoad(part), makeCast(type, reduction->term));
+    statement.value = reduction->step(part);
   });
   return promotion;
 }

@@ -108,7 +108,8 @@ Lines LoopPrinter::unrolled(const Node &node, const Bounds &bounds, const Contex
   return lines;
 }
 
-Lines LoopPrinter::coalesced(const Node &node, const Bounds &bounds, const Context &inside) {
+Lines LoopPrinter::coalesced(const Node &node, const Bounds &bounds, const Context &outside,
+                             const Context &inside) {
   std::vector<std::pair<const Node *, Bounds>> loops = {{&node, bounds}};
   Context context = inside;
   Names merged = {node.name};
@@ -141,7 +142,8 @@ Lines LoopPrinter::coalesced(const Node &node, const Bounds &bounds, const Conte
   Node flat = node.around({});
   flat.kind = Node::Plain;
   flat.name = name + "#flat";
-  Lines lines = plain(flat, {0, total - 1}, [&] {
+  flat.body = node.body;
+  Lines lines = plain(flat, {0, total - 1}, outside, [&] {
     Lines inner;
     Poly rest = Poly::variable(flat.name);
     for (size_t at = loops.size(); at-- > 0;) {

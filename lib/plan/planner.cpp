@@ -65,6 +65,8 @@ public:
     });
   }
 
+  bool addThreads() { return shareAmongThreads(draft_); }
+
   const Steps &steps() const { return draft_.steps(); }
   double cost() const { return cost_; }
 
@@ -148,6 +150,12 @@ public:
 
   /// The best plan that starts with these steps, with or without expanding scratch arrays.
   std::optional<Steps> after(const Steps &first, bool mustRewrite) const {
+    if (region_.allowed.reassociate)
+      if (Steps split = reassociatingSteps(region_, first); !split.empty()) {
+        split.insert(split.begin(), first.begin(), first.end());
+        if (const auto plan = planAfter(split, false))
+          return plan->steps;
+      }
     std::optional<Plan> best = planAfter(first, mustRewrite);
     if (const auto scratch = scratchArrayOf(region_); scratch && !isSequence_) {
       Steps expanded = first;
@@ -166,7 +174,10 @@ private:
   std::optional<Plan> planAfter(const Steps &first, bool mustRewrite) const {
     const Program program = programFor(region_, first);
     Planner planner(program, first, options_);
-    if (!planner.run(isSequence_) && !(mustRewrite && planner.force()))
+    bool hasGained = planner.run(isSequence_);
+    if (region_.allowed.parallel && !region_.isThreaded && (hasGained || !isSequence_))
+      hasGained |= planner.addThreads();
+    if (!hasGained && !(mustRewrite && planner.force()))
       return {};
     if (region_.isThreaded && !planner.keepThreads())
       return {};
@@ -182,7 +193,8 @@ private:
 
 std::optional<Recipe> plan(const Region &region, bool isSequence, const PlanOptions &options) {
   const auto step = isSequence ? std::nullopt : likelyStepOf(region);
-  if (!options.ignoreCost && isPlainLoop(region) && (!step || step->values[0] == 1))
+  const bool allowsMore = region.allowed.parallel || region.allowed.reassociate;
+  if (!options.ignoreCost && !allowsMore && isPlainLoop(region) && (!step || step->values[0] == 1))
     return {};
   const Search search(region, isSequence, options);
   const Steps first = normalizingSteps(region);

@@ -26,6 +26,11 @@ bool overlapRecurrences(Draft &draft, const Kernel &kernel);
 /// Takes several time steps of a stencil while its rows are in cache.
 bool tileTime(Draft &draft, const Kernel &kernel, const Machine &machine);
 
+/// Puts the outermost loops that allow it, and have enough iterations, on OpenMP threads.
+bool shareAmongThreads(Draft &draft);
+/// Splits the floating-point sums that have nothing better to run beside. They follow `first`.
+Steps reassociatingSteps(const Region &region, const Steps &first);
+
 /// The kernel's pieces, and those that stand directly in the loops from `top` down to it.
 std::vector<std::string> companionsOf(const Draft &draft, const std::string &piece,
                                       const std::string &top);

@@ -31,7 +31,7 @@ void describeBody(const Node &node, const std::string &indent, std::string &text
 } // namespace
 
 bool Node::isRegisterTile() const {
-  if (!isLanes() || tile.empty())
+  if (!isLanes() || size == 0)
     return false;
   if (kind != Vector)
     return true;

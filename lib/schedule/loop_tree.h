@@ -70,7 +70,7 @@ struct Node {
   bool descending = false;
   /// A tile loop's step, or the size of the tile that a point loop runs through.
   Poly size;
-  /// A point loop's innermost tile loop.
+  /// A point loop's innermost tile loop. Lanes with a size but no tile loop run from 0.
   std::string tile;
   int64_t unroll = 0;
   /// Runs as one loop with the loop that is its body.
@@ -85,6 +85,7 @@ struct Node {
 
   bool isLeaf() const { return kind == Leaf; }
   bool isLanes() const { return kind == Jam || kind == Vector || kind == Transposed; }
+  bool isThreaded() const { return share == Threads || share == Wavefront; }
   /// A loop of lanes whose whole tile fits in registers.
   bool isRegisterTile() const;
   /// The same loop around another body.

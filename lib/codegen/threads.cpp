@@ -1,0 +1,161 @@
+// Loops on OpenMP threads, and the wavefronts of LoopPrinter.
+#include "codegen/threads.h"
+
+#include "analysis/legality.h"
+#include "codegen/loop_printer.h"
+#include "support/text.h"
+
+#include <algorithm>
+
+namespace renest {
+namespace {
+
+/// Iterations that take some tens of microseconds, which is what waking threads can cost.
+int64_t leastWork(const Placed &placed) {
+  const auto has = [&](Node::Kind kind) {
+    return std::ranges::count(placed.loops, kind, &Node::kind) > 0;
+  };
+  if (!has(Node::Vector) || errnoValuesOf(placed.piece->statement) != 0)
+    return 20'000;
+  return has(Node::Jam) ? 400'000 : 100'000;
+}
+
+/// Whether the loop's iterations differ in work, as the rows of a triangle do.
+bool isUneven(const Node &loop) {
+  for (const Placed &placed : piecesIn(loop)) {
+    const auto tiled = placed.piece->tiled.find(loop.name);
+    const Names own =
+        tiled == placed.piece->tiled.end() ? Names{loop.name} : tiled->second.variables();
+    Names others;
+    for (const Node *inner : placed.loops)
+      if (inner->kind != Node::Tile && !own.contains(inner->name))
+        others.insert(inner->name);
+    // Tests at the borders of a window have no such effect, since windows are short.
+    const Condition &domain = placed.piece->statement.scope.domain;
+    for (const Condition &test : domain.conjuncts())
+      for (const std::string &other : others)
+        if (test.mentionsAny(own) && test.mentionsAny({other}) &&
+            test.poly.slope(other) == -test.poly.slope(*own.begin()).value_or(0))
+          return true;
+  }
+  return false;
+}
+
+} // namespace
+
+std::string paysForThreads(const Node &node, const Names &outer, const Set &known,
+                           ScalarPrinter &printer) {
+  Node around;
+  around.body = {node};
+  const std::vector<Placed> pieces = piecesIn(node.name.empty() ? node : around);
+  const Placed &hottest = *std::ranges::max_element(pieces, {}, [](const Placed &placed) {
+    return std::tuple(placed.piece->counters.size(), placed.loops.size(),
+                      operationsIn(placed.piece->statement));
+  });
+  const Set domain = Set(hottest.piece->statement.scope.domain) & known & lanesRange();
+  int64_t least = leastWork(hottest);
+  std::vector<std::string> factors;
+  for (const Node *loop : hottest.loops) {
+    if (loop->kind == Node::Tile)
+      continue;
+    Names kept = outer;
+    kept.insert(loop->name);
+    const Set range = domain.keeping(kept);
+    const auto bounds = boundsOf(range, loop->name, range.without({loop->name}));
+    if (!bounds)
+      return {};
+    const Poly count = withExtremeOutermost(bounds->upper - bounds->lower + 1);
+    if (const auto constant = count.constant())
+      least /= std::max<int64_t>(*constant, 1);
+    else
+      factors.push_back(printer.names.convert("double", printer.indices.print(count)).text);
+  }
+  return factors.empty() ? "" : joined(factors, " * ") + " >= " + std::to_string(least);
+}
+
+bool forwardsErrno(const Node &loop, const Region &region) {
+  return !region.isThreaded && loop.isThreaded() &&
+         std::ranges::any_of(piecesIn(loop), [](const Placed &placed) {
+           return errnoValuesOf(placed.piece->statement) != 0;
+         });
+}
+
+Lines onThreads(Line loop, const Node &node, const std::string &pays, Vocabulary &names) {
+  const Region &region = names.region();
+  std::string pragma = "#pragma omp parallel for";
+  if (node.share == Node::Wavefront || (region.allowed.parallel && isUneven(node)))
+    pragma += " schedule(dynamic)";
+  if (!pays.empty())
+    pragma += " if (" + pays + ")";
+  if (!forwardsErrno(node, region)) {
+    loop.pragmas = {"#ifdef _OPENMP", pragma, "#endif"};
+    return {std::move(loop)};
+  }
+  // The check has shown that the calls of different threads can only set the same value.
+  const std::string locate = names.word("locate_errno");
+  const std::string raised = names.word("raised");
+  const std::string own = names.word("own_errno");
+  const std::string before = names.word("errno_before");
+  loop.pragmas = {"#ifdef _OPENMP", pragma + " reduction(max: " + raised + ")", "#endif"};
+  Lines body = {declaration(own, "int *const " + own + " = " + locate + "()"),
+                declaration(before, "const int " + before + " = *" + own),
+                statement("*" + own + " = 0")};
+  appendScoped(body, std::move(loop.body));
+  body.push_back(branch("*" + own, {statement(raised + " = *" + own)}));
+  body.push_back(statement("*" + own + " = " + before));
+  loop.body = std::move(body);
+  return {declaration(locate, "extern int *" + locate + "(void) __asm__(\"__errno_location\")"),
+          declaration(raised, "int " + raised + " = 0"), std::move(loop),
+          branch(raised, {statement("*" + locate + "() = " + raised)})};
+}
+
+Lines LoopPrinter::wavefront(const Node &node, const Bounds &bounds, const Context &outside,
+                             const Context &inside) {
+  const Node &inner = node.body[0];
+  // All rows of tiles share one grid, so that each tile waits only for earlier diagonals.
+  const auto box = boundsOf(iterationsOf(inner, outside.outer), inner.name, outside.known);
+  if (!box)
+    throw UserError("the bounds of " + ticked(readableName(inner.name)) + " are not known");
+  const std::string pays = worthThreads(node, outside);
+  Lines lines;
+  const auto local = [&](const std::string &key, const Poly &value) {
+    const std::string text = indices_.print(key.ends_with(mirrored) ? -value : value).text;
+    const std::string name = names_.declare(key);
+    return declaration(name, "const " + names_.word("offset") + " " + name + " = " + text);
+  };
+  const auto lastOf = [&](const Node &loop, const Bounds &range) {
+    const std::string key = readableName(loop.name) + "_last#wave";
+    lines.push_back(local(key, Poly::quotient(range.upper - range.lower, loop.size)));
+    return Poly::variable(key);
+  };
+  const Poly lastRow = lastOf(node, bounds);
+  const Poly lastColumn = lastOf(inner, *box);
+  const std::string waveKey = "wave#" + readableName(node.name);
+  const std::string rowKey = "step#" + readableName(node.name);
+  const Poly wave = Poly::variable(waveKey);
+  const Poly row = Poly::variable(rowKey);
+  names_.declare(waveKey);
+  Line waves = forLine({waveKey, 0, lastRow + lastColumn});
+  names_.declare(rowKey);
+  Line rows = forLine({rowKey, Poly::max(wave - lastColumn, 0), Poly::min(wave, lastRow)});
+  rows.body = {local(node.name, bounds.lower + row * node.size),
+               local(inner.name, box->lower + (wave - row) * inner.size)};
+  append(rows.body,
+         body(inner, inside.inside(inner.name, Set(box->contain(Poly::variable(inner.name))))));
+  waves.body = onThreads(std::move(rows), node, pays, names_);
+  lines.push_back(std::move(waves));
+  const Condition runs = bounds.isNotEmpty() && box->isNotEmpty();
+  if (outside.known.implies(runs))
+    return lines;
+  return {
+      branch(indices_.print(Set(runs).given(outside.known).condition()).text, std::move(lines))};
+}
+
+std::string LoopPrinter::worthThreads(const Node &node, const Context &context) {
+  const Region &region = names_.region();
+  return region.allowed.parallel && !region.isThreaded && node.isThreaded()
+             ? paysForThreads(node, context.outer, context.known, scalars_)
+             : "";
+}
+
+} // namespace renest
