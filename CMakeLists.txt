@@ -45,7 +45,7 @@ renest_library(analysis lib/analysis renest_schedule renest_poly)
 renest_library(rules rules renest_analysis)
 renest_library(plan lib/plan renest_rules)
 renest_library(codegen lib/codegen renest_analysis)
-renest_library(frontend lib/frontend renest_model clang_libraries)
+renest_library(frontend lib/frontend renest_analysis clang_libraries)
 renest_library(rewrite lib/rewrite renest_support clang_libraries)
 renest_library(driver lib/driver renest_plan renest_codegen renest_frontend renest_rewrite)
 

@@ -10,15 +10,17 @@ namespace renest {
 Outline::Outline(const Target &target, const Options &options)
     : target(target), options(options), source(*target.source), reach{0, source.text.size() + 1} {
   for (const Nest &nest : target.nests) {
-    nests[{spanOf(nest).begin, nest.site.isSequence}] = &nest;
+    if (nest.site.isSequence)
+      runs[spanOf(nest).begin].push_back(&nest);
+    else
+      nests[spanOf(nest).begin] = &nest;
     loopsByStart[source.statementAfter(nest.site.begin)] = spanOf(nest).begin;
   }
   for (const LoopDirective &directive : source.directives) {
     const size_t loop = loopAfter(directive.span.end);
     directives.emplace(loop, &directive);
     if (directive.isOff())
-      turnedOff.push_back(nestAt(loop, false) ? spanOf(*nestAt(loop, false))
-                                              : source.statementAt(loop));
+      turnedOff.push_back(nestAt(loop) ? spanOf(*nestAt(loop)) : source.statementAt(loop));
   }
   if (!options.lines)
     return;
@@ -43,7 +45,7 @@ void Outline::checkDirectives() const {
       fail("`renest:` must be followed by `off` or by steps");
     if (directiveAbove(loop) != directive)
       fail("this loop already has a `renest:` directive; put all its steps in one");
-    if (!source.isForLoopAt(loop) && !nestAt(loop, false) &&
+    if (!source.isForLoopAt(loop) && !nestAt(loop) &&
         !(directive->isOff() && (keyword == "while" || keyword == "do")))
       fail("this `renest:` directive does not stand directly above a `for` loop");
   }
@@ -64,9 +66,12 @@ ByteRange Outline::spanOf(LineRange lines) const {
   return {source.lines.startOf(lines.first), source.lines.startOf(lines.last + 1)};
 }
 
-const Nest *Outline::nestAt(size_t loop, bool isSequence) const {
-  const auto found = nests.find({loop, isSequence});
-  return found == nests.end() ? nullptr : found->second;
+const Nest *Outline::nestAt(size_t loop) const {
+  return nests.contains(loop) ? nests.at(loop) : nullptr;
+}
+
+std::vector<const Nest *> Outline::runsAt(size_t loop) const {
+  return runs.contains(loop) ? runs.at(loop) : std::vector<const Nest *>();
 }
 
 bool Outline::isOff(size_t loop) const {
@@ -105,7 +110,7 @@ std::optional<GivenRecipe> Outline::recipeFor(const Nest &nest) const {
   return std::nullopt;
 }
 
-std::string Outline::sourceHash(const Nest &nest) const {
+std::string Outline::sourceHash(const Nest &nest, bool coversDeadArrays) const {
   std::vector<std::string> texts = nest.site.sourceTexts;
   const ByteRange span = spanOf(nest);
   for (const auto &[loop, directive] :
@@ -114,6 +119,15 @@ std::string Outline::sourceHash(const Nest &nest) const {
   if (const std::optional<std::string> steps = configuredRecipe(nest.site);
       steps && !directiveAbove(span.begin))
     texts.push_back("above " + *steps);
+  Names dead;
+  for (const Region &region : nest.versions)
+    for (const Statement &statement : region.statements)
+      if (const Array &array = *region.findArray(statement.target.array);
+          !array.isLiveAfter && array.origin != Array::Temporary &&
+          !statement.target.subscripts.empty())
+        dead.insert("dead " + identifierOf(array.name));
+  if (coversDeadArrays)
+    llvm::append_range(texts, dead);
   return fingerprint(texts);
 }
 

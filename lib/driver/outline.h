@@ -23,15 +23,19 @@ public:
   ByteRange spanOf(const Nest &nest) const;
   /// The `for` that follows, past comments and pragmas. Failing that, whatever statement does.
   size_t loopAfter(size_t offset) const;
-  /// The single nest, or the pair, whose first `for` is here. Null if there is none.
-  const Nest *nestAt(size_t loop, bool isSequence) const;
+  /// The single nest whose first `for` is here. Null if there is none.
+  const Nest *nestAt(size_t loop) const;
+  /// The runs of consecutive nests that start with it, longest first.
+  std::vector<const Nest *> runsAt(size_t loop) const;
 
   bool isOff(size_t loop) const;
   const LoopDirective *directiveAbove(size_t loop) const;
   /// One that stands above a loop in this span other than its first.
   const LoopDirective *directiveInside(ByteRange span) const;
   std::optional<GivenRecipe> recipeFor(const Nest &nest) const;
-  std::string sourceHash(const Nest &nest) const;
+  /// A block may leave out stores to the arrays that are dead when it is made, so its hash covers
+  /// them. One that was made with none holds whatever has died since.
+  std::string sourceHash(const Nest &nest, bool coversDeadArrays = true) const;
 
   bool selects(const Nest &nest) const;
   /// Whether the filters take in a block and its loop. `nest` is null if that was not parsed.
@@ -45,7 +49,8 @@ private:
   const Target &target;
   const Options &options;
   const SourceFile &source;
-  std::map<std::pair<size_t, bool>, const Nest *> nests;
+  std::map<size_t, const Nest *> nests;
+  std::map<size_t, std::vector<const Nest *>> runs;
   /// A nest may start with a macro that only the parse shows to be a pragma.
   std::map<size_t, size_t> loopsByStart;
   /// By where their loops start.

@@ -10,18 +10,20 @@ namespace {
 /// Whether the block was made from this nest, and still encloses just that.
 bool standsFor(const Block &block, const Nest *nest, const SourceFile &source,
                const Outline &outline) {
-  return nest && block.sourceHash == outline.sourceHash(*nest) &&
+  return nest &&
+         (block.sourceHash == outline.sourceHash(*nest) ||
+          block.sourceHash == outline.sourceHash(*nest, false)) &&
          block.opening.end <= nest->site.begin &&
          (!block.closing || source.isBlank({nest->site.end, block.closing->begin}));
 }
 
 OldBlock review(const Block &block, const SourceFile &source, const Outline &outline) {
   const size_t loop = outline.loopAfter(block.opening.end);
-  const Nest *single = outline.nestAt(loop, false);
-  const Nest *pair = outline.nestAt(loop, true);
-  const Nest *own = standsFor(block, single, source, outline) ? single
-                    : standsFor(block, pair, source, outline) ? pair
-                                                              : nullptr;
+  const Nest *single = outline.nestAt(loop);
+  const Nest *own = standsFor(block, single, source, outline) ? single : nullptr;
+  for (const Nest *run : outline.runsAt(loop))
+    if (standsFor(block, run, source, outline))
+      own = run;
   OldBlock old{.block = &block, .nest = own};
   old.covers = own      ? outline.spanOf(*own)
                : single ? outline.spanOf(*single)

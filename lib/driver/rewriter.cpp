@@ -1,6 +1,7 @@
 #include "driver/rewriter.h"
 
 #include "driver/review.h"
+#include "plan/sequences.h"
 #include "rewrite/block_writer.h"
 #include "rewrite/permission_flags.h"
 #include "support/bug.h"
@@ -22,26 +23,44 @@ BlockSite blockSiteOf(const Nest &nest) {
           nest.site.buildConditions};
 }
 
-/// Whether the steps name a loop that the pair has and its first nest lacks.
-bool needsPair(const std::string &steps, const Nest &first, const Nest &pair) {
-  if (first.versions.empty() || pair.versions.empty())
-    return false;
+llvm::SmallVector<llvm::StringRef> wordsOf(const std::string &steps) {
   llvm::SmallVector<llvm::StringRef> words;
   llvm::SplitString(steps, words, " \t\r\n(),:\"");
-  return llvm::any_of(words, [&](llvm::StringRef word) {
-    return pair.versions.front().findLoop(word.str()) &&
-           !first.versions.front().findLoop(word.str());
+  return words;
+}
+
+/// Whether the steps name a loop that the run has and the shorter one lacks.
+bool needsRun(const std::string &steps, const Nest &shorter, const Nest &run) {
+  if (shorter.versions.empty() || run.versions.empty())
+    return false;
+  return llvm::any_of(wordsOf(steps), [&](llvm::StringRef word) {
+    return run.versions.front().findLoop(word.str()) &&
+           !shorter.versions.front().findLoop(word.str());
   });
 }
 
-/// Planning every two neighbouring loops together would cost much and gain little.
-bool isShallowPair(const Nest &nest) {
-  std::set<std::string> deep;
-  if (!nest.versions.empty())
-    for (const Statement &statement : nest.versions.front().statements)
-      if (statement.scope.loops.size() > 1)
-        deep.insert(statement.scope.loops.front());
-  return nest.site.isSequence && deep.size() < 2;
+/// What to try the steps on, in turn. `runs` start with the nest, and the longest comes first.
+std::vector<const Nest *> subjectsOf(const std::string &steps, const Nest &nest,
+                                     std::vector<const Nest *> runs) {
+  const auto words = wordsOf(steps);
+  std::vector<const Nest *> subjects = {&nest};
+  if (!runs.empty() && runs.back()->refusal && steps.find('#') != std::string::npos &&
+      steps.find("fuse") != std::string::npos)
+    subjects.push_back(runs.back());
+  std::erase_if(runs, [](const Nest *run) { return run->versions.empty(); });
+  if (llvm::is_contained(words, "fold") || llvm::is_contained(words, "fuse_tiles")) {
+    subjects.insert(subjects.begin(), runs.begin(), runs.end());
+    return subjects;
+  }
+  for (const Nest *run : llvm::reverse(runs))
+    if (needsRun(steps, *subjects.back(), *run) || llvm::is_contained(words, "inline"))
+      subjects.push_back(run);
+  return subjects;
+}
+
+/// Planning all neighbouring loops together would cost much and gain little.
+bool isIdleRun(const Nest &nest) {
+  return nest.site.isSequence && (nest.versions.empty() || !sharesData(nest.versions.front()));
 }
 
 Permissions grantedBy(const Tuning &flags) {
@@ -114,10 +133,24 @@ private:
         record(nest, {.refusal = Refusal("`renest: off` covers it")});
     } else if (recipe && !nest.site.isSequence) {
       follow(*recipe, nest);
-    } else if (!recipe && !isShallowPair(nest) && !outline.directiveInside(span) &&
-               !blockInside(span) && !partMayUseMore(nest)) {
+    } else if (isForPlanner(nest)) {
       plan(nest);
     }
+  }
+
+  bool isForPlanner(const Nest &nest) {
+    const ByteRange span = outline.spanOf(nest);
+    return !isIdleRun(nest) && !outline.recipeFor(nest) && !outline.directiveInside(span) &&
+           !blockInside(span) && !partMayUseMore(nest);
+  }
+
+  /// Passes may gain from fusion although the loop that repeats them has nothing to gain.
+  bool holdsGainingRun(const Nest &nest) {
+    const Nest *end = std::to_address(target.nests.end());
+    for (const Nest *inner = &nest + 1; inner != end && inner->site.begin < nest.site.end; ++inner)
+      if (inner->site.isSequence && isForPlanner(*inner) && attempt(*inner, std::nullopt).code)
+        return true;
+    return false;
   }
 
   OldBlock *blockInside(ByteRange span) {
@@ -128,7 +161,9 @@ private:
 
   void plan(const Nest &nest) {
     try {
-      const Outcome outcome = attempt(nest, std::nullopt);
+      Outcome outcome = attempt(nest, std::nullopt);
+      if (!outcome.code && outcome.next == Next::SkipInner && holdsGainingRun(nest))
+        outcome.next = Next::OfferInner;
       if (outcome.code || !nest.site.isSequence)
         record(nest, outcome);
     } catch (const std::exception &bug) {
@@ -144,24 +179,32 @@ private:
     // Steps for a whole file or function give way to a directive further in.
     if (outline.directiveInside(span) && !outline.directiveAbove(span.begin))
       return;
-    const Nest *pair = outline.nestAt(span.begin, true);
     try {
-      try {
-        apply(recipe.steps, nest);
-      } catch (const UserError &) {
-        const bool namesRefusedPair = pair && pair->refusal &&
-                                      recipe.steps.find("fuse") != std::string::npos &&
-                                      recipe.steps.find('#') != std::string::npos;
-        if (!pair || !(namesRefusedPair || needsPair(recipe.steps, nest, *pair)))
-          throw;
-        apply(recipe.steps, *pair);
-      }
+      applyToFirstThatFits(recipe.steps,
+                           subjectsOf(recipe.steps, nest, outline.runsAt(span.begin)));
     } catch (Problem &error) {
       if (error.where.line == 0)
         error.where = source.locate(span.begin);
       error.notes.push_back(recipe.origin);
       throw;
     }
+  }
+
+  /// If none fits, the error is that of the first which has all the loops that the steps name.
+  void applyToFirstThatFits(const std::string &steps, const std::vector<const Nest *> &subjects) {
+    std::exception_ptr error;
+    const Nest *blamed = nullptr;
+    for (const Nest *subject : subjects) {
+      try {
+        return apply(steps, *subject);
+      } catch (const UserError &) {
+        if (!blamed || subject->refusal || needsRun(steps, *blamed, *subject)) {
+          error = std::current_exception();
+          blamed = subject;
+        }
+      }
+    }
+    std::rethrow_exception(error);
   }
 
   void apply(const std::string &steps, const Nest &nest) {

@@ -96,14 +96,6 @@ private:
   std::vector<const clang::Stmt *> ancestors;
 };
 
-bool follows(const Occurrence &second, const Occurrence &first) {
-  const auto *block = llvm::dyn_cast<clang::CompoundStmt>(first.ancestors.back());
-  if (!block)
-    return false;
-  const auto *next = llvm::find(block->body(), first.statements[0]) + 1;
-  return next != block->body_end() && *next == second.statements[0];
-}
-
 } // namespace
 
 LoopForest findLoops(clang::ASTContext &context, const Unit &unit) {
@@ -125,15 +117,6 @@ Span definitionOf(const Unit &unit, const clang::FunctionDecl &function) {
   if (!written)
     written = function.getDefinition();
   return written ? unit.spanOf(written->getSourceRange()) : Span();
-}
-
-std::vector<Occurrence> occurrencesInSequence(const WrittenLoop &first, const WrittenLoop &second) {
-  if (!llvm::equal(second.occurrences, first.occurrences, follows))
-    return {};
-  std::vector<Occurrence> both = first.occurrences;
-  for (auto [joined, next] : llvm::zip(both, second.occurrences))
-    joined.statements.push_back(next.statements[0]);
-  return both;
 }
 
 } // namespace renest::sites

@@ -44,7 +44,4 @@ const clang::FunctionDecl &namedFunction(const Occurrence &occurrence);
 /// The text of a function with a body, or of the template that it instantiates.
 Span definitionOf(const Unit &unit, const clang::FunctionDecl &function);
 
-/// The two loops as one. Empty unless the second directly follows the first, wherever they occur.
-std::vector<Occurrence> occurrencesInSequence(const WrittenLoop &first, const WrittenLoop &second);
-
 } // namespace renest::sites

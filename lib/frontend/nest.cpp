@@ -6,6 +6,7 @@
 #include "frontend/parse.h"
 #include "frontend/reading.h"
 #include "frontend/references.h"
+#include "frontend/runs.h"
 #include "frontend/source_texts.h"
 #include "frontend/surroundings.h"
 #include "frontend/templates.h"
@@ -29,38 +30,30 @@ class NestFinder {
 public:
   NestFinder(clang::Sema &sema, Unit &unit, const ParseRequest &request,
              const std::function<Next(const Nest &)> &offer)
-      : sema(sema), unit(unit), request(request), offer(offer), takenNames(unit) {}
+      : sema(sema), unit(unit), request(request), offer(offer), takenNames(unit), scratch(unit) {}
 
   void offerAll(const std::vector<const WrittenLoop *> &loops) {
     for (size_t i = 0; i < loops.size(); ++i) {
       const WrittenLoop &loop = *loops[i];
       const bool isWanted = !request.wantsFile || request.wantsFile(unit.placeOf(loop.head).file);
-      if (isWanted && i + 1 < loops.size() && offerPair(loop, *loops[i + 1]) == Next::SkipInner)
-        ++i;
+      if (const size_t taken = isWanted ? offerRuns(llvm::ArrayRef(loops).drop_front(i)) : 0)
+        i += taken - 1;
       else if (!isWanted || offer(nestOf(loop.occurrences)) == Next::OfferInner)
         offerAll(loop.inner);
     }
   }
 
 private:
-  Next offerPair(const WrittenLoop &first, const WrittenLoop &second) {
-    const std::vector<Occurrence> both = occurrencesInSequence(first, second);
-    const bool isShallow = first.inner.empty() || second.inner.empty();
-    if (both.empty() || (isShallow && !request.offersEveryPair) ||
-        !areSideBySide(placementOf(unit, first.occurrences[0]),
-                       placementOf(unit, second.occurrences[0])))
-      return Next::OfferInner;
-    const Nest nest = nestOf(both);
-    return nest.refusal && !request.offersEveryPair ? Next::OfferInner : offer(nest);
-  }
-
-  /// Nothing is between them, and no build can make only the first the body of something.
-  bool areSideBySide(const Placement &first, const Placement &second) {
-    const SourceText &text = unit.textOf(first.span.file);
-    return first.pragmas.empty() && second.pragmas.empty() && first.span.file == second.span.file &&
-           text.wordsIn(first.span.end, second.span.begin).empty() &&
-           llvm::none_of(text.directivesAbove(first.span.begin),
-                         [](const Directive &line) { return line.conditional >= 0; });
+  /// How many loops were taken together, if any.
+  size_t offerRuns(llvm::ArrayRef<const WrittenLoop *> loops) {
+    for (const Run &run : runsFrom(loops, unit, scratch)) {
+      if (!run.sharesData && !request.offersEveryPair)
+        continue;
+      const Nest nest = nestOf(run.occurrences);
+      if ((!nest.refusal || request.offersEveryPair) && offer(nest) == Next::SkipInner)
+        return run.loops;
+    }
+    return 0;
   }
 
   Nest nestOf(const std::vector<Occurrence> &occurrences) {
@@ -130,6 +123,7 @@ private:
     llvm::append_range(provenance.declarations, fromTemplate.declarations);
     honourPragmas(unit, occurrence, placement, provenance, region);
     reading.buildConditions = buildConditionsOf(unit, occurrence, span, region, provenance);
+    scratch.markDead(occurrence, span, region);
     region.staticTests.insert(region.staticTests.begin(), tests.begin(), tests.end());
     region.dialect = dialectOf(*occurrence.function);
     region.dialect.isDependent = isTemplate(written);
@@ -142,6 +136,7 @@ private:
   const ParseRequest &request;
   const std::function<Next(const Nest &)> &offer;
   TakenNames takenNames;
+  ScratchArrays scratch;
   std::map<const clang::FunctionDecl *, UseCounts> useCounts;
   std::map<const clang::FunctionDecl *, builder::FunctionUsage> usages;
 };

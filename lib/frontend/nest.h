@@ -58,7 +58,7 @@ struct ParseRequest {
   bool colour = false;
   /// Compile renest's own blocks too, instead of defining RENEST_OFF.
   bool withBlocks = false;
-  /// Also offer the pairs that are refused, or that hold a loop with no loop inside it.
+  /// Also offer the runs that are refused, and the pairs that share no data.
   bool offersEveryPair = false;
 };
 
@@ -70,8 +70,8 @@ struct ParseResult {
   std::vector<std::string> dependencies;
 };
 
-/// Parses a translation unit and, if it compiles, offers its nests in source order: a pair of
-/// consecutive nests before each alone, and an outer loop before those inside it. `Location::file`
+/// Parses a translation unit and, if it compiles, offers its nests in source order: a run of
+/// consecutive nests before its parts, and an outer loop before those inside it. `Location::file`
 /// is a real path. A nest may outlive the call. An exception from `offer` is rethrown. Safe to call
 /// from several threads.
 ParseResult findNests(const ParseRequest &request, const std::function<Next(const Nest &)> &offer);

@@ -1,6 +1,7 @@
 #include "plan/planner.h"
 
 #include "plan/normal_form.h"
+#include "plan/sequences.h"
 #include "plan/strategies.h"
 
 #include <algorithm>
@@ -15,6 +16,9 @@ constexpr double negligible = 40;
 constexpr size_t mostMappings = 4;
 constexpr size_t mostKernels = 6;
 
+/// `Joined`: the first steps have folded or fused the nests.
+enum class Subject : uint8_t { Nest, Sequence, Joined };
+
 class Planner {
 public:
   Planner(const Program &program, const Steps &first, const PlanOptions &options)
@@ -23,11 +27,13 @@ public:
   }
 
   /// Whether anything was gained.
-  bool run(bool isSequence) {
-    if (isSequence && !fusePasses(draft_))
+  bool run(Subject subject) {
+    if (subject == Subject::Sequence && !fusePasses(draft_))
       return false;
-    bool hasGained = isSequence;
-    vectorizesAll_ = isSequence;
+    bool hasGained = subject != Subject::Nest;
+    // Compilers turn what is left by a fold into `memset` and its kin.
+    vectorizesAll_ = subject == Subject::Sequence ||
+                     (subject == Subject::Joined && steps().back().rule != "fold");
     for (size_t count = 0; count < mostKernels; ++count) {
       const auto piece = hottestLeft();
       if (!piece)
@@ -145,8 +151,8 @@ struct Plan {
 
 class Search {
 public:
-  Search(const Region &region, bool isSequence, const PlanOptions &options)
-      : region_(region), isSequence_(isSequence), options_(options) {}
+  Search(const Region &region, Subject subject, const PlanOptions &options)
+      : region_(region), subject_(subject), options_(options) {}
 
   /// The best plan that starts with these steps, with or without expanding scratch arrays.
   std::optional<Steps> after(const Steps &first, bool mustRewrite) const {
@@ -157,7 +163,7 @@ public:
           return plan->steps;
       }
     std::optional<Plan> best = planAfter(first, mustRewrite);
-    if (const auto scratch = scratchArrayOf(region_); scratch && !isSequence_) {
+    if (const auto scratch = scratchArrayOf(region_); scratch && subject_ == Subject::Nest) {
       Steps expanded = first;
       expanded.push_back({"expand", {{*scratch}}});
       try {
@@ -174,8 +180,12 @@ private:
   std::optional<Plan> planAfter(const Steps &first, bool mustRewrite) const {
     const Program program = programFor(region_, first);
     Planner planner(program, first, options_);
-    bool hasGained = planner.run(isSequence_);
-    if (region_.allowed.parallel && !region_.isThreaded && (hasGained || !isSequence_))
+    bool hasGained = planner.run(subject_);
+    // Fewer sweeps of memory must not cost speed in cache.
+    if (subject_ == Subject::Joined && !options_.ignoreCost &&
+        planner.cost() > 1.1 * costApart(region_))
+      return {};
+    if (region_.allowed.parallel && !region_.isThreaded && (hasGained || subject_ == Subject::Nest))
       hasGained |= planner.addThreads();
     if (!hasGained && !(mustRewrite && planner.force()))
       return {};
@@ -185,18 +195,21 @@ private:
   }
 
   const Region &region_;
-  bool isSequence_;
+  Subject subject_;
   const PlanOptions &options_;
 };
 
 } // namespace
 
 std::optional<Recipe> plan(const Region &region, bool isSequence, const PlanOptions &options) {
+  if (const auto first = joiningSteps(region, options.ignoreCost))
+    if (auto steps = Search(region, Subject::Joined, options).after(*first, false))
+      return Recipe{{std::move(*steps)}};
   const auto step = isSequence ? std::nullopt : likelyStepOf(region);
   const bool allowsMore = region.allowed.parallel || region.allowed.reassociate;
   if (!options.ignoreCost && !allowsMore && isPlainLoop(region) && (!step || step->values[0] == 1))
     return {};
-  const Search search(region, isSequence, options);
+  const Search search(region, isSequence ? Subject::Sequence : Subject::Nest, options);
   const Steps first = normalizingSteps(region);
   Recipe recipe;
   if (step)

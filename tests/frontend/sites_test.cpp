@@ -11,16 +11,17 @@ const std::string rows = "\nfor (int i = 0; i < n; i++)\n  for (int j = 0; j < n
                          "    a[i][j] += b[j][i];";
 const std::string fill = "for (int i = 0; i < n; i++) x[i] = 0;";
 
-TEST_F(Sites, OffersPairsThenNestsThenInnerLoops) {
+TEST_F(Sites, OffersRunsThenNestsThenInnerLoops) {
   EXPECT_EQ(verdictsOf(nestsIn(function(rows + rows + rows + "\n" + fill))),
-            (Texts{"2 pair", "2 ok", "3 ok", "5 pair", "5 ok", "6 ok", "8 ok", "9 ok", "11 ok"}));
+            (Texts{"2 pair", "2 pair", "2 ok", "3 ok", "5 pair", "5 ok", "6 ok", "8 ok", "9 ok",
+                   "11 ok"}));
   std::vector<Nest> taken;
   findNests(requestFor("main.c"), [&](const Nest &nest) {
     taken.push_back(nest);
     return Next::SkipInner;
   });
-  EXPECT_EQ(verdictsOf(taken), (Texts{"2 pair", "8 ok", "11 ok"}));
-  EXPECT_EQ("\n" + textOf(taken[0]), rows + rows);
+  EXPECT_EQ(verdictsOf(taken), (Texts{"2 pair", "11 ok"}));
+  EXPECT_EQ("\n" + textOf(taken[0]), rows + rows + rows);
 }
 
 TEST_F(Sites, OffersEveryPairOnRequest) {
@@ -32,7 +33,8 @@ TEST_F(Sites, OffersEveryPairOnRequest) {
     nests.push_back(nest);
     return Next::OfferInner;
   });
-  EXPECT_EQ(verdictsOf(nests), (Texts{"2 pair", "2 ok", "3 refused", "3 ok", "4 refused"}));
+  EXPECT_EQ(verdictsOf(nests),
+            (Texts{"2 refused", "2 pair", "2 ok", "3 refused", "3 ok", "4 refused"}));
 }
 
 TEST_F(Sites, PairsOnlyPlainNeighbours) {

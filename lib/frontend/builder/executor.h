@@ -118,6 +118,10 @@ private:
   void declare(const clang::VarDecl &variable);
   void fillWithZeros(const Place &place);
 
+  // allocations.cpp
+  /// False unless the variable is a vector or a variable-length array between two nests.
+  bool allocate(const clang::VarDecl &variable);
+
   // loops.cpp
   /// A loop that the source does not spell. The work may only assign to elements of arrays.
   void forEachElement(const std::string &identifier, const ExprPtr &count,

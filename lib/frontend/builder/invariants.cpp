@@ -96,6 +96,8 @@ ExprPtr Memory::lengthOf(const Place &place, const Context &context) {
   const auto extent = extentOf(place.type());
   if (extent && (place.local != 0 || place.test))
     return integerLiteral(*extent, sizeType());
+  if (localLengths.contains(place.local) && place.steps.empty())
+    return localLengths.at(place.local);
   if (extent) {
     // Every row is as long as the first, and `sizeof` reads nothing.
     Place first = place;

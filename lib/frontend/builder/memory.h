@@ -36,6 +36,9 @@ public:
 
   const Speller &speller() const { return speller_; }
 
+  /// Of the vectors that the nest makes, by their ids.
+  std::map<int, ExprPtr> localLengths;
+
 private:
   /// A place as an array: the steps to its base, then subscripts, then a field.
   struct Shape {

@@ -207,6 +207,8 @@ void Executor::declare(const VarDecl &variable) {
   }
   if (variable.hasAttr<CleanupAttr>())
     refuseConstruct();
+  if (!extentOf(type) && allocate(variable))
+    return;
   types_.watchLocal(variable);
   const clang::Expr *initializer = variable.getInit();
   if (type->isReferenceType()) {

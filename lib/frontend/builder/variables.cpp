@@ -21,7 +21,11 @@ bool holdsData(const CXXBaseSpecifier &base) {
   return !base.getType()->getAsCXXRecordDecl()->isEmpty();
 }
 
-bool isLocalArray(const Place &place) { return place.local != 0 && extentOf(place.rootType); }
+bool isLocalArray(const Place &place) {
+  const Container container = place.local == 0 ? Container::None : containerOf(place.rootType);
+  return container == Container::Array || container == Container::Vector ||
+         (place.local != 0 && place.rootType->isArrayType());
+}
 
 /// Whether the value needs a statement, or can be put in wherever the variable is read.
 bool needsStatement(const Slot &slot, const ExprPtr &value) {
@@ -220,10 +224,10 @@ Access Executor::accessTo(const Place &place, bool isWrite) {
   access.array = temporaries_[id];
   for (size_t at = 0; isLocalArray(place) && at < place.steps.size(); ++at) {
     const Step &step = place.steps[at];
-    if (step.kind != Step::Inner)
+    if (step.kind != Step::Inner && (step.kind != Step::Item || at > 0))
       throw Refusal("`" + slot.name + "` is an array of structs; declare it above the nest");
-    const int64_t extent = *extentOf(place.prefix(at).type());
-    if (isNew)
+    const int64_t extent = extentOf(place.prefix(at).type()).value_or(0);
+    if (isNew && extentOf(place.rootType))
       draft_.array(access.array).extents.push_back(extent);
     const Poly index = memory_.subscript(step.index, occasion());
     if (step.mayLeaveRow && at > 0)
