@@ -172,12 +172,7 @@ void checkThreads(const Region &region, const Node &loop) {
     throw UserError("each thread may have its own " + ticked(region.threadLocal));
   if (region.dialect.isConstexpr)
     throw UserError("a constexpr function cannot start threads");
-  // gcc drops the declaration that finds errno, in a template.
-  if (region.dialect.isDependent && !region.isThreaded)
-    for (const Placed &placed : piecesIn(loop))
-      if (errnoValuesOf(placed.piece->statement) != 0)
-        throw UserError("this call may set errno, of which each thread has its own",
-                        placed.piece->statement.where);
+
   const auto isBareTile = [](const Node &each) {
     return each.kind == Node::Tile && !each.isCoalesced && each.unroll == 0;
   };

@@ -1,5 +1,6 @@
 #include "codegen/block.h"
 
+#include "codegen/errno_address.h"
 #include "codegen/loop_printer.h"
 #include "codegen/threads.h"
 #include "support/text.h"
@@ -124,8 +125,7 @@ Version printVersion(const CheckedSchedule &schedule, SizeTest sizeTest, const s
   VectorWidth width(schedule, names);
   std::vector<std::string> failures = capacityTests(schedule.tree(), printer.indices);
   if (sizeTest == SizeTest::Pays && gainsOnlyByThreads(schedule))
-    if (const std::string pays = paysForThreads(schedule.tree(), {}, guard.known, printer);
-        !pays.empty())
+    if (const std::string pays = paysForThreads(schedule.tree(), printer); !pays.empty())
       failures.push_back("!(" + pays + ")");
   Lines loops = bailIfAny(failures, bail);
   const bool testsCapacity = !loops.empty();
@@ -156,8 +156,8 @@ Version printVersion(const CheckedSchedule &schedule, SizeTest sizeTest, const s
       version.keepsakes.push_back(statement(names.convert("void", {name}).text));
   version.lines = std::move(lines);
   version.buildConditions = width.buildConditions();
-  if (names.hasWord("locate_errno"))
-    version.buildConditions.emplace_back("defined __GLIBC__");
+  if (names.hasWord(raisedErrno))
+    version.buildConditions.push_back(errnoBuildCondition);
   // Left to guess, gcc starves the original of registers, which slows small sizes by a third.
   if (sizeTest == SizeTest::Pays && !version.head.empty() && !names.vectorTypes().empty())
     version.head = {"__builtin_expect_with_probability(" + allOf(version.head) + ", 1, 0.3)"};

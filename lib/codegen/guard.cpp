@@ -12,6 +12,7 @@ namespace {
 /// With fewer iterations than this in its vector or innermost loop, a nest is best as it is.
 constexpr int64_t smallestExtent = 24;
 constexpr int64_t smallestSquare = 8;
+constexpr int64_t fewestGroups = 3;
 
 /// The sizes for which a statement sees `count` values of one counter.
 Set spans(const Statement &statement, const std::string &counter, int64_t count) {
@@ -59,6 +60,10 @@ Set sizesThatPay(const CheckedSchedule &schedule, SizeTest sizeTest) {
   }
   if (!hasVectors)
     require(source.scope.loops.back(), smallestExtent);
+  // Starting and merging partial results takes as long as two groups of terms.
+  if (const std::vector<std::string> &loops = source.scope.loops;
+      loops.size() > 1 && loops.end()[-2].starts_with(identifierOf(loops.back()) + "_group"))
+    require(loops.end()[-2], fewestGroups);
   // Rows too short for a square would be copied in vain, unless jammed rows share the copy.
   if (std::ranges::count(hottest.loops, Node::Jam, &Node::kind) > 0)
     return sizes;

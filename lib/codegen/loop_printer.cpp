@@ -306,7 +306,7 @@ Lines LoopPrinter::bounded(const Node &node, const Bounds &bounds, const Context
   if (node.unroll != 0)
     return unrolled(node, bounds, context);
   if (node.isCoalesced)
-    return coalesced(node, bounds, context, inside);
+    return coalesced(node, bounds, inside);
   if (node.kind == Node::Vector && node.isRegisterTile() && node.size == Poly::variable(lanesName))
     return singleVector(node, bounds, context, inside);
   const bool isEdgeCopy =
@@ -317,7 +317,7 @@ Lines LoopPrinter::bounded(const Node &node, const Bounds &bounds, const Context
     if (const auto full = fullTilesOf(node, inside.outer, inside.known, node.kind == Node::Vector))
       return separated(node, bounds, *full, context, inside);
   const auto print = [&](const Node &each) {
-    return plain(each, bounds, context, [&] { return body(each, inside); });
+    return plain(each, bounds, [&] { return body(each, inside); });
   };
   if (context.tiles != Tiles::Full)
     return print(node);
@@ -381,9 +381,9 @@ Line LoopPrinter::forLine(const Header &header) {
           .type = header.first ? names_.word("offset") : ""};
 }
 
-Lines LoopPrinter::plain(const Node &node, const Bounds &bounds, const Context &outside,
+Lines LoopPrinter::plain(const Node &node, const Bounds &bounds,
                          const std::function<Lines()> &body) {
-  const std::string pays = worthThreads(node, outside);
+  const std::string pays = worthThreads(node);
   const Vocabulary::Scope scope(names_);
   names_.declare(node.name);
   Header header{node.name, bounds.lower, bounds.upper, stepOf(node)};

@@ -63,14 +63,13 @@ private:
   Lines withRegisters(Node node, const Condition &runs, const Context &outside,
                       const Context &inside, const std::function<Lines(const Node &)> &print);
   Line forLine(const Header &header);
-  Lines plain(const Node &node, const Bounds &bounds, const Context &outside,
-              const std::function<Lines()> &body);
+  Lines plain(const Node &node, const Bounds &bounds, const std::function<Lines()> &body);
 
   // In threads.cpp.
   Lines wavefront(const Node &node, const Bounds &bounds, const Context &outside,
                   const Context &inside);
   /// With `--parallel`, the test that a loop on threads has enough work.
-  std::string worthThreads(const Node &node, const Context &context);
+  std::string worthThreads(const Node &node);
 
   // In separation.cpp: loops whose full tiles have code of their own.
   Lines separated(const Node &node, const Bounds &bounds, const FullTiles &full,
@@ -84,8 +83,7 @@ private:
   Lines copyAt(const Node &node, const Poly &value, const Context &context);
   std::optional<Lines> withSteadyState(const Node &node, Context context);
   Lines unrolled(const Node &node, const Bounds &bounds, const Context &outside);
-  Lines coalesced(const Node &node, const Bounds &bounds, const Context &outside,
-                  const Context &inside);
+  Lines coalesced(const Node &node, const Bounds &bounds, const Context &inside);
 
   ScalarPrinter &scalars_;
   Vocabulary &names_;

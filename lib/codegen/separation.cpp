@@ -43,7 +43,7 @@ Lines LoopPrinter::separated(const Node &node, const Bounds &bounds, const FullT
   const Condition isFull = full.where.given(inside.known).condition();
   const Condition runs = bounds.isNotEmpty();
   const auto wholeFast = [&](const Node &each) {
-    return plain(each, bounds, outside, [&] { return fastBody(each); });
+    return plain(each, bounds, [&] { return fastBody(each); });
   };
 
   if (!isVector && !isFull.mentionsAny({variable})) {
@@ -52,11 +52,10 @@ Lines LoopPrinter::separated(const Node &node, const Bounds &bounds, const FullT
     Lines lines = withRegisters(full.loop, runs, within, fast, wholeFast);
     if (isFull.isTrue())
       return lines;
-    return {branch(indices_.print(isFull).text, std::move(lines),
-                   plain(node, bounds, outside, slowBody))};
+    return {branch(indices_.print(isFull).text, std::move(lines), plain(node, bounds, slowBody))};
   }
   if (node.kind == Node::Tile)
-    return plain(node, bounds, outside, [&] {
+    return plain(node, bounds, [&] {
       Lines lines = fastBody(full.loop);
       return Lines{branch(indices_.print(isFull).text, std::move(lines), slowBody())};
     });
@@ -86,7 +85,7 @@ Lines LoopPrinter::separated(const Node &node, const Bounds &bounds, const FullT
       last = Poly::min(last, bounds.upper);
   }
   if (node.share != Node::Serial)
-    return plain(node, bounds, outside, slowBody);
+    return plain(node, bounds, slowBody);
 
   const std::string name = names_.declare(variable);
   Lines lines;
@@ -119,7 +118,7 @@ Lines LoopPrinter::separated(const Node &node, const Bounds &bounds, const FullT
 /// A tile of one vector is full, or else runs as scalars.
 Lines LoopPrinter::singleVector(const Node &node, const Bounds &bounds, const Context &outside,
                                 const Context &inside) {
-  Lines scalars = plain(node, bounds, outside, [&] { return body(node, inside); });
+  Lines scalars = plain(node, bounds, [&] { return body(node, inside); });
   const auto full = outside.tiles == Tiles::Partial
                         ? std::nullopt
                         : fullTilesOf(node, outside.outer, outside.known, false);

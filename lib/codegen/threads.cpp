@@ -2,6 +2,7 @@
 #include "codegen/threads.h"
 
 #include "analysis/legality.h"
+#include "codegen/errno_address.h"
 #include "codegen/loop_printer.h"
 #include "support/text.h"
 
@@ -23,61 +24,70 @@ int64_t leastWork(const Placed &placed) {
 /// Whether the loop's iterations differ in work, as the rows of a triangle do.
 bool isUneven(const Node &loop) {
   for (const Placed &placed : piecesIn(loop)) {
-    const auto tiled = placed.piece->tiled.find(loop.name);
+    if (placed.piece->origin == Piece::copied)
+      continue;
     const Names own =
-        tiled == placed.piece->tiled.end() ? Names{loop.name} : tiled->second.variables();
+        loop.kind == Node::Tile ? placed.piece->tiled.at(loop.name).variables() : Names{loop.name};
     Names others;
     for (const Node *inner : placed.loops)
       if (inner->kind != Node::Tile && !own.contains(inner->name))
         others.insert(inner->name);
-    // Tests at the borders of a window have no such effect, since windows are short.
-    const Condition &domain = placed.piece->statement.scope.domain;
-    for (const Condition &test : domain.conjuncts())
-      for (const std::string &other : others)
-        if (test.mentionsAny(own) && test.mentionsAny({other}) &&
-            test.poly.slope(other) == -test.poly.slope(*own.begin()).value_or(0))
-          return true;
+    for (const Condition &test : placed.piece->statement.scope.domain.conjuncts())
+      if (test.mentionsAny(own) && test.mentionsAny(others))
+        return true;
   }
   return false;
 }
 
+/// An estimate, from the simplest bound on each side.
+std::optional<Poly> tripsOf(const std::string &loop, const Set &domain) {
+  std::optional<Poly> lower;
+  std::optional<Poly> upper;
+  const auto keepSimpler = [](std::optional<Poly> &best, const std::optional<Poly> &other) {
+    if (other && (!best || other->str().size() < best->str().size()))
+      best = other;
+  };
+  for (const Condition &test : domain.keeping({loop}).hull().condition().conjuncts()) {
+    keepSimpler(lower, lowerBoundIn(test, loop));
+    keepSimpler(upper, upperBoundIn(test, loop));
+  }
+  if (!lower || !upper)
+    return {};
+  const Poly trips = *upper - *lower + 1;
+  return trips.constant() ? trips : trips - trips.constantTerm();
+}
+
+bool setsErrno(const Node &loop) {
+  return std::ranges::any_of(piecesIn(loop), [](const Placed &placed) {
+    return errnoValuesOf(placed.piece->statement) != 0;
+  });
+}
+
 } // namespace
 
-std::string paysForThreads(const Node &node, const Names &outer, const Set &known,
-                           ScalarPrinter &printer) {
-  Node around;
-  around.body = {node};
-  const std::vector<Placed> pieces = piecesIn(node.name.empty() ? node : around);
-  const Placed &hottest = *std::ranges::max_element(pieces, {}, [](const Placed &placed) {
+std::string paysForThreads(const Node &node, ScalarPrinter &printer) {
+  const std::vector<Placed> pieces = piecesIn(node);
+  Placed hottest = *std::ranges::max_element(pieces, {}, [](const Placed &placed) {
     return std::tuple(placed.piece->counters.size(), placed.loops.size(),
                       operationsIn(placed.piece->statement));
   });
-  const Set domain = Set(hottest.piece->statement.scope.domain) & known & lanesRange();
+  if (!node.name.empty())
+    hottest.loops.insert(hottest.loops.begin(), &node);
+  const Set domain(hottest.piece->statement.scope.domain && lanesRange());
   int64_t least = leastWork(hottest);
   std::vector<std::string> factors;
   for (const Node *loop : hottest.loops) {
     if (loop->kind == Node::Tile)
       continue;
-    Names kept = outer;
-    kept.insert(loop->name);
-    const Set range = domain.keeping(kept);
-    const auto bounds = boundsOf(range, loop->name, range.without({loop->name}));
-    if (!bounds)
+    const auto trips = tripsOf(loop->name, domain);
+    if (!trips)
       return {};
-    const Poly count = withExtremeOutermost(bounds->upper - bounds->lower + 1);
-    if (const auto constant = count.constant())
+    if (const auto constant = trips->constant())
       least /= std::max<int64_t>(*constant, 1);
     else
-      factors.push_back(printer.names.convert("double", printer.indices.print(count)).text);
+      factors.push_back(printer.names.convert("double", printer.indices.print(*trips)).text);
   }
   return factors.empty() ? "" : joined(factors, " * ") + " >= " + std::to_string(least);
-}
-
-bool forwardsErrno(const Node &loop, const Region &region) {
-  return !region.isThreaded && loop.isThreaded() &&
-         std::ranges::any_of(piecesIn(loop), [](const Placed &placed) {
-           return errnoValuesOf(placed.piece->statement) != 0;
-         });
 }
 
 Lines onThreads(Line loop, const Node &node, const std::string &pays, Vocabulary &names) {
@@ -87,26 +97,26 @@ Lines onThreads(Line loop, const Node &node, const std::string &pays, Vocabulary
     pragma += " schedule(dynamic)";
   if (!pays.empty())
     pragma += " if (" + pays + ")";
-  if (!forwardsErrno(node, region)) {
+  if (region.isThreaded || !setsErrno(node)) {
     loop.pragmas = {"#ifdef _OPENMP", pragma, "#endif"};
     return {std::move(loop)};
   }
   // The check has shown that the calls of different threads can only set the same value.
-  const std::string locate = names.word("locate_errno");
-  const std::string raised = names.word("raised");
+  const std::string raised = names.word(raisedErrno);
   const std::string own = names.word("own_errno");
   const std::string before = names.word("errno_before");
   loop.pragmas = {"#ifdef _OPENMP", pragma + " reduction(max: " + raised + ")", "#endif"};
-  Lines body = {declaration(own, "int *const " + own + " = " + locate + "()"),
-                declaration(before, "const int " + before + " = *" + own),
-                statement("*" + own + " = 0")};
+  Lines body = errnoAddress(own, names);
+  append(body, {declaration(before, "const int " + before + " = *" + own),
+                statement("*" + own + " = 0")});
   appendScoped(body, std::move(loop.body));
   body.push_back(branch("*" + own, {statement(raised + " = *" + own)}));
   body.push_back(statement("*" + own + " = " + before));
   loop.body = std::move(body);
-  return {declaration(locate, "extern int *" + locate + "(void) __asm__(\"__errno_location\")"),
-          declaration(raised, "int " + raised + " = 0"), std::move(loop),
-          branch(raised, {statement("*" + locate + "() = " + raised)})};
+  Lines handOver = errnoAddress(own, names);
+  handOver.push_back(statement("*" + own + " = " + raised));
+  return {declaration(raised, "int " + raised + " = 0"), std::move(loop),
+          branch(raised, std::move(handOver))};
 }
 
 Lines LoopPrinter::wavefront(const Node &node, const Bounds &bounds, const Context &outside,
@@ -116,7 +126,7 @@ Lines LoopPrinter::wavefront(const Node &node, const Bounds &bounds, const Conte
   const auto box = boundsOf(iterationsOf(inner, outside.outer), inner.name, outside.known);
   if (!box)
     throw UserError("the bounds of " + ticked(readableName(inner.name)) + " are not known");
-  const std::string pays = worthThreads(node, outside);
+  const std::string pays = worthThreads(node);
   Lines lines;
   const auto local = [&](const std::string &key, const Poly &value) {
     const std::string text = indices_.print(key.ends_with(mirrored) ? -value : value).text;
@@ -124,14 +134,14 @@ Lines LoopPrinter::wavefront(const Node &node, const Bounds &bounds, const Conte
     return declaration(name, "const " + names_.word("offset") + " " + name + " = " + text);
   };
   const auto lastOf = [&](const Node &loop, const Bounds &range) {
-    const std::string key = readableName(loop.name) + "_last#wave";
+    const std::string key = readableName(loop.name) + "_last#0";
     lines.push_back(local(key, Poly::quotient(range.upper - range.lower, loop.size)));
     return Poly::variable(key);
   };
   const Poly lastRow = lastOf(node, bounds);
   const Poly lastColumn = lastOf(inner, *box);
-  const std::string waveKey = "wave#" + readableName(node.name);
-  const std::string rowKey = "step#" + readableName(node.name);
+  const std::string waveKey = "wave#0" + std::to_string(outside.outer.size());
+  const std::string rowKey = readableName(node.name) + "_number#0";
   const Poly wave = Poly::variable(waveKey);
   const Poly row = Poly::variable(rowKey);
   names_.declare(waveKey);
@@ -151,10 +161,10 @@ Lines LoopPrinter::wavefront(const Node &node, const Bounds &bounds, const Conte
       branch(indices_.print(Set(runs).given(outside.known).condition()).text, std::move(lines))};
 }
 
-std::string LoopPrinter::worthThreads(const Node &node, const Context &context) {
+std::string LoopPrinter::worthThreads(const Node &node) {
   const Region &region = names_.region();
   return region.allowed.parallel && !region.isThreaded && node.isThreaded()
-             ? paysForThreads(node, context.outer, context.known, scalars_)
+             ? paysForThreads(node, scalars_)
              : "";
 }
 

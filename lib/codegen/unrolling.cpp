@@ -108,8 +108,7 @@ Lines LoopPrinter::unrolled(const Node &node, const Bounds &bounds, const Contex
   return lines;
 }
 
-Lines LoopPrinter::coalesced(const Node &node, const Bounds &bounds, const Context &outside,
-                             const Context &inside) {
+Lines LoopPrinter::coalesced(const Node &node, const Bounds &bounds, const Context &inside) {
   std::vector<std::pair<const Node *, Bounds>> loops = {{&node, bounds}};
   Context context = inside;
   Names merged = {node.name};
@@ -139,11 +138,10 @@ Lines LoopPrinter::coalesced(const Node &node, const Bounds &bounds, const Conte
     total = total * counts.back();
     runs = runs && atMost(range.lower, range.upper);
   }
-  Node flat = node.around({});
+  Node flat = node;
   flat.kind = Node::Plain;
   flat.name = name + "#flat";
-  flat.body = node.body;
-  Lines lines = plain(flat, {0, total - 1}, outside, [&] {
+  Lines lines = plain(flat, {0, total - 1}, [&] {
     Lines inner;
     Poly rest = Poly::variable(flat.name);
     for (size_t at = loops.size(); at-- > 0;) {

@@ -94,10 +94,20 @@ private:
     return most.first * negligible >= hottest_ ? best : std::nullopt;
   }
 
+  bool isSplit(const std::string &loop) const {
+    return std::ranges::any_of(draft_.steps(), [&](const Step &step) {
+      return step.rule == "split_reduction" && step.arguments[0].name == loop;
+    });
+  }
+
   /// The kernel's new cost, if it has a plan.
   std::optional<double> improve(const Kernel &kernel, bool isFirst) {
     const Machine &machine = options_.machine;
     const double before = compilerCost(kernel);
+    if (isSplit(kernel.innermost()) && draft_.attempt([&](Draft &trial) {
+          trial.add("vectorize", {kernel.name}, {{kernel.innermost()}});
+        }))
+      return before / 2;
     const bool mayReorderAll = isFirst && !draft_.program().region.isThreaded;
     if (mayReorderAll && tileTime(draft_, kernel, machine))
       return before / 2;
@@ -207,7 +217,9 @@ std::optional<Recipe> plan(const Region &region, bool isSequence, const PlanOpti
       return Recipe{{std::move(*steps)}};
   const auto step = isSequence ? std::nullopt : likelyStepOf(region);
   const bool allowsMore = region.allowed.parallel || region.allowed.reassociate;
-  if (!options.ignoreCost && !allowsMore && isPlainLoop(region) && (!step || step->values[0] == 1))
+  const bool isPlain =
+      !options.ignoreCost && isPlainLoop(region) && (!step || step->values[0] == 1);
+  if (isPlain && !allowsMore)
     return {};
   const Search search(region, isSequence ? Subject::Sequence : Subject::Nest, options);
   const Steps first = normalizingSteps(region);
@@ -223,6 +235,12 @@ std::optional<Recipe> plan(const Region &region, bool isSequence, const PlanOpti
   if (recipe.versions.empty() || options.ignoreCost)
     if (auto steps = search.after(first, options.ignoreCost && !isSequence))
       recipe.versions.push_back(std::move(*steps));
+  if (isPlain)
+    std::erase_if(recipe.versions, [](const Steps &steps) {
+      return std::ranges::none_of(steps, [](const Step &each) {
+        return each.rule == "parallel" || each.rule == "split_reduction";
+      });
+    });
   return recipe.versions.empty() ? std::nullopt : std::optional(recipe);
 }
 

@@ -10,6 +10,8 @@ namespace {
 
 /// Enough to hide the latency of a division.
 constexpr int64_t jammedChains = 6;
+constexpr int64_t waveRows = 8 * jammedChains;
+constexpr int64_t waveColumns = 256;
 
 using PairFilter = std::function<bool(const Piece &, const Piece &)>;
 
@@ -174,6 +176,10 @@ bool overlapRecurrences(Draft &draft, const Kernel &kernel) {
     const bool agree = trial.loopAround(kernel.name, outer)->descending ==
                        trial.loopAround(kernel.name, inner)->descending;
     trial.add("skew", {kernel.name}, {{inner}, sized(outer, agree ? slope : -slope)});
+    // Threads need tiles to pass along as a wavefront.
+    if (const Region &region = trial.program().region;
+        region.allowed.parallel && !region.isThreaded)
+      trial.add("tile", {kernel.name}, {sized(outer, waveRows), sized(inner, waveColumns)});
     trial.add("jam", {kernel.name}, {sized(outer, jammedChains)});
   });
 }
