@@ -80,13 +80,20 @@ float dot(int n, const float *a, const float *b) {
     sum += a[i] * b[i];
   return sum;
 }
+float highest(int n, const float *a) {
+  float peak = -9;
+  // renest: split_reduction(i:4)
+  for (int i = 0; i < n; i++)
+    peak = fmaxf(peak, a[i]);
+  return peak;
+}
 void moments(int n, const float *a, float *out) {
   float squares = 0, top = -9, low = 9, product = 1;
   for (int i = 0; i < n; i++) {
     squares = squares + a[i] * a[i] - a[i];
     if (a[i] > top)
       top = a[i];
-    low = fminf(low, a[i]);
+    low = low < a[i] ? low : a[i];
     product *= 1 + a[i] / 64;
   }
   out[0] = squares, out[1] = top, out[2] = low, out[3] = product;
@@ -98,6 +105,7 @@ void moments(int n, const float *a, float *out) {
 #include <stdio.h>
 #include <stdlib.h>
 float dot(int n, const float *a, const float *b);
+float highest(int n, const float *a);
 void moments(int n, const float *a, float *out);
 int main(void) {
   int wrong = 0, reordered = 0;
@@ -114,7 +122,7 @@ int main(void) {
     moments(n, a, out);
     wrong += fabsl(dot(n, a, b) - sum) > roundings * size;
     wrong += fabsl(out[0] - squares) > roundings * 2 * n || out[1] != top || out[2] != low;
-    wrong += fabsl(out[3] - product) > roundings * product;
+    wrong += fabsl(out[3] - product) > roundings * product || highest(n, a) != top;
     reordered |= dot(n, a, b) != serial;
     for (int i = 0; i < n; i++)
       a[i] = -0.0f, b[i] = 1;
@@ -127,6 +135,7 @@ int main(void) {
   const std::string after = folder.outputOf({renestProgram(), "--reassociate", "sums.c"});
   EXPECT_THAT(after, HasSubstr("split_reduction(i:32) vectorize(i)"));
   EXPECT_THAT(after, HasSubstr("low_part"));
+  EXPECT_THAT(after, HasSubstr("peak_part"));
   folder.write("after.c", after);
   for (const Compiler compiler : {Compiler::Gcc, Compiler::Clang})
     EXPECT_EQ(compileAndRun(folder, "main.c", compiler, sanitizers() + Command{"after.c"}), "0 1");

@@ -89,6 +89,7 @@ int main(void) {
   int at = 0;
   while (at < size * size)
     x[at] = at % 17 * 0.1, y[at] = at % 13 * 0.3, at++;
+  product(size, x, y, z); // starting OpenMP may set errno
   errno = 0;
   product(size, x, y, z), show(z);
   relax(size, 40, x, y), show(x);
