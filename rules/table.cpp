@@ -9,7 +9,7 @@ extern const Rule unrollRule, jamRule, stripMineRule, tileRule, interchangeRule,
     skewRule, shiftRule, reverseRule, normalizeRule, affineRule, coalesceRule, flattenRule,
     foldRule, fuseRule, fuseTilesRule, distributeRule, embedRule, splitRule, peelRule, expandRule,
     inlineRule, specializeRule, unswapRule, packRule, vectorizeRule, parallelRule, wavefrontRule,
-    cyclicRule, splitReductionRule;
+    cyclicRule, splitReductionRule, winogradRule;
 
 const std::vector<const Rule *> &allRules() {
   static const std::vector<const Rule *> rules = {
@@ -18,7 +18,8 @@ const std::vector<const Rule *> &allRules() {
       &affineRule,         &coalesceRule,   &flattenRule,    &foldRule,    &fuseRule,
       &fuseTilesRule,      &distributeRule, &embedRule,      &splitRule,   &peelRule,
       &expandRule,         &inlineRule,     &specializeRule, &unswapRule,  &packRule,
-      &vectorizeRule,      &parallelRule,   &wavefrontRule,  &cyclicRule,  &splitReductionRule};
+      &vectorizeRule,      &parallelRule,   &wavefrontRule,  &cyclicRule,  &winogradRule,
+      &splitReductionRule};
   return rules;
 }
 
@@ -78,7 +79,8 @@ which names two accesses and two iterations.
   apply first, wherever they stand.
 - A loop whose step is not 1 or -1 is seen as counting its iterations from 0.
 - Buffers live on the stack, in at most 64 KB. Where their size is known only at run time, the
-  block tests it, and larger sizes run the original.
+  block tests it, and larger sizes run the original. With `--scratch BYTES`, those that do not fit
+  [go on the heap](scratch.md).
 - Below about 24 iterations of the vector loop, the original runs. `--ignore-cost` lifts that.
 
 `renest --list-rules=markdown` prints this page.

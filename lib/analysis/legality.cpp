@@ -1,5 +1,6 @@
 #include "analysis/legality.h"
 
+#include "analysis/memory.h"
 #include "analysis/reductions.h"
 #include "analysis/storage.h"
 #include "poly/equations.h"
@@ -273,7 +274,8 @@ CheckedSchedule check(const Program &program, const Node &tree) {
       checkThreads(program.region, loop);
   });
   checked.laneBytes_ = laneBytesOf(checked.tree_);
-  checked.widestVector_ = fitOnStack(checked.tree_, checked.laneBytes_);
+  checked.widestVector_ =
+      fitInMemory(checked.tree_, checked.laneBytes_, program.region.allowed.scratchBytes);
   return checked;
 }
 

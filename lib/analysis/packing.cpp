@@ -48,13 +48,6 @@ std::optional<Shift> shiftBetween(const Panel &panel, const Access &access, Shif
   return {};
 }
 
-bool isContiguousAlong(const Access &access, const std::string &loop) {
-  for (size_t at = 0; at < access.subscripts.size(); ++at)
-    if (access.subscripts[at].slope(loop) != Poly(at + 1 == access.subscripts.size() ? 1 : 0))
-      return false;
-  return access.field.empty() && !access.subscripts.empty();
-}
-
 class Packer {
 public:
   /// `path` ends with `loop`, which is still as the rules left it.

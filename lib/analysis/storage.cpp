@@ -1,15 +1,13 @@
 #include "analysis/storage.h"
 
 #include "analysis/packing.h"
+#include "analysis/winograd.h"
 #include "support/text.h"
 
 #include <algorithm>
 
 namespace renest {
 namespace {
-
-/// A little under the 64 KB that are promised, for the compiler's own spills.
-constexpr int64_t stackBytes = int64_t{60} * 1024;
 
 Names loopVariablesOf(const Poly &poly) {
   Names names = poly.variables();
@@ -197,48 +195,6 @@ std::vector<std::vector<Placed>> usersOf(const Program &program, const std::stri
   return groups;
 }
 
-struct Demand {
-  int64_t fixedBytes = 0;
-  int64_t openBuffers = 0;
-};
-
-int64_t bytesOf(const Type &type) {
-  constexpr int64_t largestScalar = 32;
-  if (type.kind == Type::Bool)
-    return Type::integer().bytes;
-  return type.kind == Type::Opaque ? largestScalar : type.bytes;
-}
-
-/// Shares what the fixed buffers leave among the others. False if they leave too little.
-bool fit(Node &node, int64_t lanes, Demand above, Demand &below) {
-  Demand own;
-  for (const Buffer &buffer : node.buffers) {
-    Poly bytes = bytesOf(buffer.type) * (node.kind == Node::Vector ? lanes : 1);
-    for (const Poly &extent : buffer.extents)
-      bytes = bytes * extent.substitute({{lanesName, lanes}});
-    own.fixedBytes += buffer.capacity == 0 ? bytes.constantTerm() : 0;
-    own.openBuffers += buffer.capacity == 0 ? 0 : 1;
-  }
-  above = {above.fixedBytes + own.fixedBytes, above.openBuffers + own.openBuffers};
-  below = above;
-  for (Node &child : node.body) {
-    Demand inner;
-    if (!fit(child, lanes, above, inner))
-      return false;
-    below = {std::max(below.fixedBytes, inner.fixedBytes),
-             std::max(below.openBuffers, inner.openBuffers)};
-  }
-  constexpr int64_t granule = 1024;
-  const int64_t spare = stackBytes - below.fixedBytes;
-  if (spare < below.openBuffers * granule)
-    return false;
-  for (Buffer &buffer : node.buffers)
-    if (buffer.capacity != 0)
-      buffer.capacity = spare / below.openBuffers / granule * granule / bytesOf(buffer.type) /
-                        (node.kind == Node::Vector ? lanes : 1);
-  return true;
-}
-
 } // namespace
 
 Axis axisFor(const std::vector<Evaluated> &values, const std::optional<Poly> &point,
@@ -298,13 +254,14 @@ Node withStorage(const Program &program, const Node &tree) {
   }
   for (const Statement &statement : program.finals)
     result.body.push_back(treeOf({statement}, program.region).body[0]);
+  addWinogradBuffers(program.region, result);
   return result;
 }
 
 int laneBytesOf(const Node &tree) {
   int widest = 0;
   forEachLoop(tree, [&](const Node &loop) {
-    if (loop.kind != Node::Vector && loop.kind != Node::Transposed)
+    if (loop.kind != Node::Vector && loop.kind != Node::Transposed && loop.winograd == 0)
       return;
     widest = std::max(widest, 1);
     const auto see = [&](const Type &type) {
@@ -320,17 +277,6 @@ int laneBytesOf(const Node &tree) {
     }
   });
   return widest;
-}
-
-int fitOnStack(Node &tree, int laneBytes) {
-  for (const int vectorBytes : {64, 32, 16}) {
-    Demand demand;
-    // Buffers of run-time size would hold half as many rows of the widest vectors.
-    if (fit(tree, vectorBytes / (laneBytes == 0 ? 4 : laneBytes), {}, demand) &&
-        (vectorBytes < 64 || demand.openBuffers == 0))
-      return vectorBytes;
-  }
-  throw UserError("the buffers would need more than 64 KB of stack; use smaller tiles");
 }
 
 } // namespace renest

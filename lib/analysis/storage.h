@@ -25,8 +25,5 @@ Access elementOf(const Buffer &buffer, const std::vector<Axis> &axes,
 Node withStorage(const Program &program, const Node &tree);
 
 int laneBytesOf(const Node &tree);
-/// Sizes the buffers whose extents are known only at run time. Returns the widest vector, in
-/// bytes, with which all fit. Throws UserError if none does.
-int fitOnStack(Node &tree, int laneBytes);
 
 } // namespace renest

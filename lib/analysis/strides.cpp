@@ -168,6 +168,13 @@ Shape shapeOf(const std::vector<Evaluated> &subscripts) {
   return shape;
 }
 
+bool isContiguousAlong(const Access &access, const std::string &loop) {
+  for (size_t at = 0; at < access.subscripts.size(); ++at)
+    if (access.subscripts[at].slope(loop) != Poly(at + 1 == access.subscripts.size() ? 1 : 0))
+      return false;
+  return access.field.empty() && !access.subscripts.empty();
+}
+
 std::optional<Bounds> rangeOf(const std::vector<Evaluated> &values, const Set &known) {
   Set reached = Set::nothing();
   Names seen;

@@ -20,6 +20,9 @@ struct Shape {
 
 Shape shapeOf(const std::vector<Evaluated> &subscripts);
 
+/// Whether neighbouring iterations of the loop reach neighbouring elements.
+bool isContiguousAlong(const Access &access, const std::string &loop);
+
 /// What a guard needs to know about a group of expressions.
 struct Extent {
   /// Over all of them, in terms of invariants.

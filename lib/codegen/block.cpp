@@ -1,6 +1,7 @@
 #include "codegen/block.h"
 
 #include "codegen/errno_address.h"
+#include "codegen/heap.h"
 #include "codegen/loop_printer.h"
 #include "codegen/threads.h"
 #include "support/text.h"
@@ -20,7 +21,7 @@ std::vector<std::string> capacityTests(const Node &tree, const IndexPrinter &ind
       Poly elements = 1;
       for (const Poly &extent : buffer.extents)
         elements = elements * extent;
-      if (buffer.capacity == 0)
+      if (buffer.capacity == 0 || buffer.home != Buffer::Stack)
         continue;
       const std::string failure = indices.print(below(buffer.capacity, elements)).text;
       if (std::ranges::count(failures, failure) == 0)
@@ -38,7 +39,7 @@ bool gainsOnlyByThreads(const CheckedSchedule &schedule) {
   bool hasLanes = false;
   forEachLoop(schedule.tree(), [&](const Node &loop) {
     hasThreads |= loop.isThreaded();
-    hasLanes |= loop.isLanes();
+    hasLanes |= loop.isLanes() || loop.winograd != 0;
   });
   return region.allowed.parallel && !region.isThreaded && hasThreads && !hasLanes;
 }
@@ -128,8 +129,10 @@ Version printVersion(const CheckedSchedule &schedule, SizeTest sizeTest, const s
     if (const std::string pays = paysForThreads(schedule.tree(), printer); !pays.empty())
       failures.push_back("!(" + pays + ")");
   Lines loops = bailIfAny(failures, bail);
+  Heap heap(schedule.tree(), printer);
+  append(loops, heap.allocate(guard.known, bail));
   const bool testsCapacity = !loops.empty();
-  append(loops, LoopPrinter(printer, width).print(schedule.tree(), guard.known));
+  append(loops, heap.release(LoopPrinter(printer, width).print(schedule.tree(), guard.known)));
   append(loops, owedSwaps(region, printer));
 
   Version version{region.staticTests, guard.head};
@@ -156,8 +159,10 @@ Version printVersion(const CheckedSchedule &schedule, SizeTest sizeTest, const s
       version.keepsakes.push_back(statement(names.convert("void", {name}).text));
   version.lines = std::move(lines);
   version.buildConditions = width.buildConditions();
-  if (names.hasWord(raisedErrno))
+  if (names.hasWord(raisedErrno) || heap.isUsed())
     version.buildConditions.push_back(errnoBuildCondition);
+  if (heap.isUsed())
+    version.uses.scratchBytes = region.allowed.scratchBytes;
   // Left to guess, gcc starves the original of registers, which slows small sizes by a third.
   if (sizeTest == SizeTest::Pays && !version.head.empty() && !names.vectorTypes().empty())
     version.head = {"__builtin_expect_with_probability(" + allOf(version.head) + ", 1, 0.3)"};

@@ -40,7 +40,7 @@ Set sizesThatPay(const CheckedSchedule &schedule, SizeTest sizeTest) {
   const Placed &hottest = *std::ranges::max_element(pieces, {}, weight);
   const Statement &source = statements[hottest.piece->origin];
   Set sizes = Set(source.scope.domain).keeping({}).hull();
-  if (sizeTest != SizeTest::Pays)
+  if (sizeTest != SizeTest::Pays || std::ranges::any_of(hottest.loops, &Node::winograd))
     return sizes;
   const auto require = [&](const std::string &counter, int64_t count) {
     if (const Set both = sizes & spans(source, counter, count); !both.isEmpty())

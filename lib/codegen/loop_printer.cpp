@@ -1,6 +1,8 @@
 #include "codegen/loop_printer.h"
 
+#include "codegen/heap.h"
 #include "codegen/threads.h"
+#include "codegen/winograd.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -93,6 +95,8 @@ Line LoopPrinter::declare(const Buffer &buffer, bool isVector, const Node &scope
     scalars_.vectorArrays.insert(buffer.name);
   else
     scalars_.vectorArrays.erase(buffer.name);
+  if (buffer.home != Buffer::Stack)
+    return heapDeclaration(buffer, scalars_);
   const std::string name = names_.declare(buffer.name);
   const bool isLaneArray = isVector && !buffer.type.hasVectors();
   std::string text =
@@ -104,7 +108,7 @@ Line LoopPrinter::declare(const Buffer &buffer, bool isVector, const Node &scope
       text += "[" + indices_.print(extent).text + "]";
   if (isLaneArray)
     text += "[" + names_.word("lanes") + "]";
-  bool isRead = scope.body.empty();
+  bool isRead = scope.body.empty() || scope.winograd != 0;
   for (const Placed &placed : piecesIn(scope))
     for (const Use &use : usesOf(placed.piece->statement))
       isRead |= !use.isWrite && use.access.array == buffer.name &&
@@ -112,7 +116,7 @@ Line LoopPrinter::declare(const Buffer &buffer, bool isVector, const Node &scope
   if (!isRead)
     text += " __attribute__((" + names_.attribute("unused") + "))";
   if (!isVector && !scope.body.empty() && !buffer.extents.empty() &&
-      (buffer.capacity != 0 || buffer.extents.back().mentions(lanesName)))
+      (buffer.capacity != 0 || scope.winograd != 0 || buffer.extents.back().mentions(lanesName)))
     text += " __attribute__((" + names_.attribute("aligned") + "(64)))";
   if (buffer.needsZeroing && buffer.capacity == 0) {
     const size_t depth = buffer.extents.size() + (isVector ? 1 : 0);
@@ -259,6 +263,13 @@ std::optional<Lines> LoopPrinter::withTestHoisted(const Node &node, const Contex
 
 Lines LoopPrinter::loop(const Node &node, Context context) {
   const Vocabulary::Scope scope(names_);
+  if (node.winograd != 0) {
+    Lines lines;
+    for (const Buffer &buffer : node.buffers)
+      lines.push_back(declare(buffer, false, node));
+    append(lines, printWinograd(node, context.known, scalars_, width_));
+    return lines;
+  }
   if (auto hoisted = withTestHoisted(node, context))
     return *hoisted;
   if (node.isLanes() && context.tiles == Tiles::Full)

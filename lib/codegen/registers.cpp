@@ -161,8 +161,8 @@ Promotion promote(Node &loop, const Names &outer, const Set &known, const Region
 
 void holdInVectors(Node &loop) {
   for (Buffer &buffer : loop.buffers) {
-    bool fits = loop.kind != Node::Vector && buffer.capacity == 0 && !buffer.extents.empty() &&
-                buffer.type.hasVectors();
+    bool fits = loop.kind != Node::Vector && buffer.capacity == 0 && buffer.home == Buffer::Stack &&
+                !buffer.extents.empty() && buffer.type.hasVectors();
     Poly count;
     for (const Placed &placed : piecesIn(loop))
       for (const Use &use : usesOf(placed.piece->statement))

@@ -43,9 +43,9 @@ bool Node::isRegisterTile() const {
 }
 
 Node Node::around(std::vector<Node> other) const {
-  return {kind,  name,    std::move(other), {},    descending,    size,
-          tile,  unroll,  isCoalesced,      share, processorText, processorsText,
-          packs, buffers, callsLibrary};
+  return {kind,  name,    std::move(other), {},          descending,    size,
+          tile,  unroll,  isCoalesced,      share,       processorText, processorsText,
+          packs, buffers, winograd,         callsLibrary};
 }
 
 Node leafOf(Piece piece) { return {.kind = Node::Leaf, .piece = std::move(piece)}; }

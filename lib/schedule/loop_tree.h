@@ -37,6 +37,9 @@ struct Pack {
 
 /// A local array or scalar that a loop's body declares.
 struct Buffer {
+  /// With ThreadHeap, each thread has its own part of the heap.
+  enum Home : uint8_t { Stack, Heap, ThreadHeap };
+
   std::string name;
   Type type;
   std::vector<Poly> extents;
@@ -46,6 +49,7 @@ struct Buffer {
   bool needsZeroing = false;
   /// Its elements are whole vectors.
   bool holdsVectors = false;
+  Home home = Stack;
 };
 
 struct Node {
@@ -80,6 +84,8 @@ struct Node {
   std::string processorsText;
   std::vector<Pack> packs;
   std::vector<Buffer> buffers;
+  /// On the first of a convolution's six loops: the outputs along one side of a Winograd tile.
+  int winograd = 0;
   /// One library call does the work of this loop and all inside it.
   bool callsLibrary = false;
 

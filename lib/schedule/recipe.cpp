@@ -204,8 +204,9 @@ Recipe parseRecipe(const std::string &text) {
   for (const Steps &steps : recipe.versions) {
     if (steps.empty())
       throw UserError("the recipe has no steps");
-    if (&steps != &recipe.versions.back() && steps[0].rule != "specialize")
-      throw UserError("the steps before `else` must start with `specialize`");
+    if (&steps != &recipe.versions.back() && steps[0].rule != "specialize" &&
+        steps[0].rule != "winograd")
+      throw UserError("the steps before `else` must start with `specialize` or `winograd`");
   }
   return recipe;
 }

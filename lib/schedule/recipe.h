@@ -21,7 +21,7 @@ struct Step {
 
 using Steps = std::vector<Step>;
 
-/// Lists of steps, separated by `else`. Each but the last starts with `specialize`.
+/// Lists of steps, separated by `else`. Each but the last starts with `specialize` or `winograd`.
 struct Recipe {
   std::vector<Steps> versions;
 
