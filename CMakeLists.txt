@@ -47,7 +47,9 @@ renest_library(plan lib/plan renest_rules)
 renest_library(codegen lib/codegen renest_analysis)
 renest_library(frontend lib/frontend renest_analysis clang_libraries)
 renest_library(rewrite lib/rewrite renest_support clang_libraries)
-renest_library(driver lib/driver renest_plan renest_codegen renest_frontend renest_rewrite)
+renest_library(verify lib/verify renest_schedule renest_frontend renest_rewrite)
+renest_library(driver lib/driver renest_plan renest_codegen renest_verify)
+include(cmake/Verify.cmake)
 
 # This makes the front end build four times as fast. clang-tidy cannot read gcc's kind.
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)

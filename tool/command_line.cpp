@@ -27,6 +27,17 @@ LineRange parseLines(const std::string &text) {
   return lines;
 }
 
+void addSizes(const std::string &list, std::map<std::string, int64_t> &sizes) {
+  for (const llvm::StringRef size : llvm::split(list, ',')) {
+    const auto [name, number] = size.split('=');
+    int32_t value = 0;
+    if (name.trim().empty() || !llvm::to_integer(number.trim(), value, 10))
+      throw UserError("--size takes a name and a whole number, such as n=512, not `" + size.str() +
+                      "`");
+    sizes[name.trim().str()] = value;
+  }
+}
+
 class Parser {
 public:
   Parser() {
@@ -36,6 +47,7 @@ public:
     addSelection();
     addPlanning();
     addPermissions();
+    addRunning();
     addCompiling();
     addReports();
     addInformation();
@@ -62,6 +74,8 @@ public:
       throw UserError("no file is named", {}, {{{}, "`renest --help` shows how to use it"}});
     if (options.printsReport() && (options.mode == Mode::Diff || options.output == "-"))
       throw UserError("the report would be mixed with other output; add --report-file");
+    if (!options.sizes.empty() && !options.verify && !options.tune)
+      throw UserError("--size needs --verify or --tune");
     for (const CLI::Option *option : repeated)
       for (const std::string &value : option->results())
         options.repeatedArguments.push_back(option->get_name() +
@@ -195,6 +209,19 @@ private:
          });
   }
 
+  void addRunning() {
+    start("Running your loops", false);
+    flag("--verify", "Run each block beside its original, compare the results, and time both",
+         options.verify);
+    flag("--tune", "Search for faster recipes by measuring, and record them as directives",
+         options.tune);
+    text("--size", "NAME=N", "Time at this size; may be repeated, or be a list with commas",
+         [this](const std::string &sizes) { addSizes(sizes, options.sizes); })
+        ->take_all();
+    number("--budget", "Seconds for all the tuning (default 60)", 1, 1'000'000,
+           [this](int64_t seconds) { options.budgetSeconds = seconds; });
+  }
+
   void addCompiling() {
     start("Projects and builds", true);
     text("-p,--database", "PATH",
@@ -270,6 +297,9 @@ private:
     exclude("--revert", {"--recipe", "--refresh", "--replace"});
     exclude("--check-stale", {"--recipe", "--refresh", "--replace", "--revert", "--export-fixes"});
     exclude("--line-directives", {"--in-place", "--diff", "--check", "--check-stale", "--replace"});
+    exclude("--verify", {"--revert", "--check-stale"});
+    exclude("--tune", {"--revert", "--check", "--check-stale", "--recipe", "--replace"});
+    app.get_option("--budget")->needs(app.get_option("--tune"));
     app.get_option("--depfile")->needs(app.get_option("--output"));
     app.get_option("--report-file")->needs(app.get_option("--report"));
   }

@@ -1,5 +1,6 @@
 #include "driver/diagnostics.h"
 
+#include "driver/verdict_wording.h"
 #include "driver/wording.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -39,10 +40,14 @@ public:
 
   void print(Severity severity, const Location &where, const std::string &message,
              const Target *target = nullptr) {
-    text += styled("1", printable(where.file.empty() ? "renest" : placeOf(where)) + ": ") +
-            styled(severity.colour, severity.name + std::string(": ")) + printable(message) + "\n";
+    printLine(severity, where, message);
     if (where.line != 0)
       quote(where, target);
+  }
+
+  void printLine(Severity severity, const Location &where, const std::string &message) {
+    text += styled("1", printable(where.file.empty() ? "renest" : placeOf(where)) + ": ") +
+            styled(severity.colour, severity.name + std::string(": ")) + printable(message) + "\n";
   }
 
   void printNotes(const Problem &problem, const Target *target) {
@@ -97,12 +102,28 @@ bool repeatsReason(const Finding &finding, const Finding *last) {
          last->reason->where.line == finding.reason->where.line;
 }
 
+void printMeasurements(Printer &printer, const Finding &finding, const Target &target,
+                       bool tellsAll) {
+  const Location loop = target.source->locate(finding.span.begin);
+  if (finding.tuning && tellsAll)
+    printer.printLine(remark, loop, describe(*finding.tuning));
+  if (!finding.verdict || (finding.verdict->kind == Verdict::Verified && !tellsAll))
+    return;
+  const std::vector<std::string> lines = describe(*finding.verdict);
+  printer.printLine(finding.differs()                            ? error
+                    : finding.verdict->kind == Verdict::Verified ? remark
+                                                                 : warning,
+                    loop, lines.front());
+  for (const std::string &line : llvm::drop_begin(lines))
+    printer.printLine(note, loop, line);
+}
+
 void printFindings(Printer &printer, const Target &target, const Options &options) {
   const bool tellsChanges =
       !options.quiet && !(options.printsReport() && options.report == ReportFormat::Text);
-  const bool tellsReasons =
-      tellsChanges && !options.printsReport() &&
-      (options.mode == Mode::Print || options.lines || !options.functions.empty());
+  const bool tellsReasons = tellsChanges && !options.printsReport() &&
+                            ((options.mode == Mode::Print && options.writes()) || options.lines ||
+                             !options.functions.empty());
   const Finding *last = nullptr;
   for (const Finding &finding : target.findings) {
     const bool needsMending = options.isCheck() && finding.failsCheck();
@@ -110,8 +131,10 @@ void printFindings(Printer &printer, const Target &target, const Options &option
         needsMending || finding.status == Finding::Edited || finding.status == Finding::Failed;
     const bool isRepeat = repeatsReason(finding, std::exchange(last, &finding));
     const bool isNotable = finding.failsCheck() || finding.status == Finding::Unchecked;
-    if (!isWarning && !(isNotable ? tellsChanges : tellsReasons && !isRepeat))
+    if (!isWarning && !(isNotable ? tellsChanges : tellsReasons && !isRepeat)) {
+      printMeasurements(printer, finding, target, tellsChanges);
       continue;
+    }
     const Location loop = target.source->locate(finding.span.begin);
     printer.print(isWarning ? warning : remark, loop, describe(finding, options), &target);
     if (finding.reason && finding.reason->where.line != 0 &&
@@ -121,6 +144,7 @@ void printFindings(Printer &printer, const Target &target, const Options &option
       printer.printNotes(*finding.reason, &target);
     if (needsMending)
       printer.print(note, {}, "to mend it, run: " + mendingCommand(finding, target, options));
+    printMeasurements(printer, finding, target, tellsChanges);
   }
 }
 
@@ -152,6 +176,11 @@ std::string reportOf(const Finding &finding, const Target &target, const Options
     add("dependence  ", dependence);
   if (!finding.recipe.empty())
     add("recipe      ", finding.recipe);
+  if (finding.tuning)
+    add("tune        ", describe(*finding.tuning));
+  if (finding.verdict)
+    for (const std::string &line : describe(*finding.verdict))
+      add("verify      ", line);
   return text;
 }
 
@@ -172,6 +201,8 @@ std::string diagnostics(const Targets &targets, const Options &options) {
   if (options.quiet || (targets.size() == 1 && targets.front().error))
     return printer.text;
   printer.text += "renest: " + summarize(targets, options) + "\n";
+  if (options.verify)
+    printer.text += "renest: " + summarizeVerdicts(targets) + "\n";
   if (options.mode == Mode::InPlace && !options.replace && llvm::any_of(targets, addsBlocks))
     printer.print(note, {},
                   "a block goes stale when its loop is edited; `renest --check-stale` finds those, "

@@ -1,5 +1,6 @@
 #include "driver/exports.h"
 
+#include "driver/verdict_wording.h"
 #include "driver/wording.h"
 #include "rewrite/permission_flags.h"
 
@@ -55,11 +56,40 @@ unsigned lastLineOf(const Finding &finding, const SourceFile &source) {
   return source.lines.lineOf(std::max(finding.span.end, finding.span.begin + 1) - 1);
 }
 
+Value jsonVerdict(const std::optional<Verdict> &verdict) {
+  if (!verdict)
+    return nullptr;
+  const std::optional<Timing> &timing = verdict->timing;
+  return Object{{"result", nameOf(verdict->kind)},
+                {"reason", utf8(verdict->reason)},
+                {"input", utf8(verdict->input)},
+                {"inputs", verdict->inputs},
+                {"fastPathInputs", verdict->fastInputs},
+                {"timing", !timing ? Value(nullptr)
+                                   : Object{{"sizes", utf8(timing->sizes)},
+                                            {"compiler", utf8(verdict->compiler)},
+                                            {"originalSeconds", timing->originalSeconds},
+                                            {"blockSeconds", timing->blockSeconds},
+                                            {"fastPath", timing->isFast}}}};
+}
+
+Value jsonTuning(const std::optional<TuningResult> &tuning) {
+  if (!tuning)
+    return nullptr;
+  return Object{{"gain", tuning->gain},
+                {"plannersRecipe", utf8(tuning->plannersRecipe)},
+                {"recipesTimed", tuning->recipesTimed},
+                {"sizes", utf8(tuning->sizes)},
+                {"reason", utf8(tuning->reason)}};
+}
+
 /// What JSON and SARIF both say of a nest.
 Object propertiesOf(const Finding &finding) {
   return Object{{"options", listOf(flagsOf(finding.uses), utf8)},
                 {"changesRounding", finding.uses.reassociate},
-                {"link", finding.uses.blas ? Value(blasLibrary) : nullptr}};
+                {"link", finding.uses.blas ? Value(blasLibrary) : nullptr},
+                {"verification", jsonVerdict(finding.verdict)},
+                {"tuning", jsonTuning(finding.tuning)}};
 }
 
 Value jsonNest(const Finding &finding, const Target &target, const Options &options) {

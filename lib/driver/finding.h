@@ -3,6 +3,7 @@
 #include "rewrite/edit.h"
 #include "support/error.h"
 #include "support/permissions.h"
+#include "verify/verdict.h"
 
 #include <cstdint>
 #include <optional>
@@ -40,10 +41,13 @@ struct Finding {
   std::vector<std::string> dependences;
   TextEdits removal;
   TextEdits insertion;
+  std::optional<Verdict> verdict;
+  std::optional<TuningResult> tuning;
 
   bool failsCheck() const {
     return status == Stale || status == Edited || !removal.empty() || !insertion.empty();
   }
+  bool differs() const { return verdict && verdict->kind == Verdict::Differs; }
   TextEdits edits() const;
   /// Gives up the new code.
   void failWith(const std::string &bug);

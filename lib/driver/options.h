@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -55,6 +56,13 @@ struct Options {
   bool refresh = false;
   bool replace = false;
 
+  bool verify = false;
+  bool tune = false;
+  /// To time at, by name.
+  std::map<std::string, int64_t> sizes;
+  /// For all the tuning of a run.
+  int64_t budgetSeconds = 60;
+
   ReportFormat report = ReportFormat::None;
   std::string reportFile;
   std::string fixesFile;
@@ -72,6 +80,10 @@ struct Options {
 
   bool isCheck() const { return mode == Mode::Check || mode == Mode::CheckStale; }
   bool printsReport() const { return report != ReportFormat::None && reportFile.empty(); }
+  /// Whether the rewritten source goes anywhere: to a file, into a patch or to standard output.
+  bool writes() const {
+    return !isCheck() && (mode != Mode::Print || !output.empty() || !(printsReport() || verify));
+  }
 };
 
 } // namespace renest

@@ -46,7 +46,7 @@ void writeResult(const Target &target, const Options &options) {
       throw UserError(finding.reason->what(), target.source->locate(finding.span.begin),
                       finding.reason->notes);
   const TextEdits edits = target.edits();
-  if (options.mode == Mode::Print && !(options.printsReport() && options.output.empty()))
+  if (options.mode == Mode::Print && options.writes())
     print(target, options);
   else if (options.mode == Mode::InPlace && !edits.empty())
     writeFile(target.path, applyEdits(target.source->text, edits), target.source->text);

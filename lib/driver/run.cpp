@@ -5,6 +5,8 @@
 #include "driver/outline.h"
 #include "driver/output.h"
 #include "driver/parsing.h"
+#include "driver/tuning.h"
+#include "driver/verifying.h"
 #include "support/bug.h"
 
 #include <algorithm>
@@ -35,17 +37,22 @@ ExitStatus run(const Options &options, const Optimizer &optimizer) {
   };
   forEachFile("planning",
               [&](Target &target) { target.findings = rewriteNests(target, options, contained); });
+  if (options.tune)
+    tuneBlocks(units, targets, options, contained);
   checkNewCode(units, options);
+  if (options.verify)
+    verifyBlocks(units, targets, options);
 
   forEachFile("writing", [&](Target &target) { writeResult(target, options); });
   writeReports(targets, options);
 
   if (std::ranges::any_of(targets, [](const Target &target) { return target.error.has_value(); }))
     return Error;
-  const auto failsCheck = [](const Target &target) {
-    return std::ranges::any_of(target.findings, &Finding::failsCheck);
+  const auto failsCheck = [&](const Target &target) {
+    return (options.isCheck() && std::ranges::any_of(target.findings, &Finding::failsCheck)) ||
+           std::ranges::any_of(target.findings, &Finding::differs);
   };
-  return options.isCheck() && std::ranges::any_of(targets, failsCheck) ? CheckFailed : Done;
+  return std::ranges::any_of(targets, failsCheck) ? CheckFailed : Done;
 }
 
 } // namespace renest

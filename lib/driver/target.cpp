@@ -107,7 +107,7 @@ Targets findTargets(const Options &options, ConfigCache &configs) {
     }
   }
   if (options.paths.size() > 1 || isFolder(options.paths.front())) {
-    if (options.mode == Mode::Print && (!options.printsReport() || !options.output.empty()))
+    if (options.mode == Mode::Print && options.writes())
       throw UserError("only one file can be printed or written with -o; for a folder or several "
                       "files, use -i, --diff, --check or --report");
     if (options.lines)

@@ -23,11 +23,6 @@ std::string counted(size_t count, const std::string &noun) {
   return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
 }
 
-bool onlyLooks(const Options &options) {
-  return options.isCheck() ||
-         (options.mode == Mode::Print && options.printsReport() && options.output.empty());
-}
-
 /// " with --reassociate (changes rounding)", or what a new block no longer uses.
 std::string permissionsOf(const Finding &finding) {
   std::string text;
@@ -54,20 +49,20 @@ std::string describe(const Finding &finding, const Options &options, bool withRe
   const std::string reason = finding.reason ? std::string(": ") + finding.reason->what() : "";
   switch (finding.status) {
   case Finding::Rewritten:
-    return (onlyLooks(options) ? "this nest could be faster" : "rewritten") + steps;
+    return (!options.writes() ? "this nest could be faster" : "rewritten") + steps;
   case Finding::Kept:
     return "block kept" + steps;
   case Finding::Unchecked:
     return "block kept, but not checked" + reason;
   case Finding::Stale:
-    if (onlyLooks(options))
+    if (!options.writes())
       return "the block above is stale: it was generated from other source";
     return finding.insertion.empty() ? "stale block removed" + reason
                                      : "stale block regenerated" + steps;
   case Finding::Edited:
     return "the block above was edited by hand; --refresh overwrites it";
   case Finding::Removed:
-    return (onlyLooks(options) ? "the block above would be removed" : "block removed") + reason;
+    return (!options.writes() ? "the block above would be removed" : "block removed") + reason;
   case Finding::LeftAlone:
   case Finding::Failed:
     break;
@@ -107,14 +102,14 @@ std::string summarize(const Targets &targets, const Options &options) {
     if (count > 0)
       parts.push_back(counted(count, noun) + rest);
   };
-  add(counts[Finding::Rewritten], "nest", onlyLooks(options) ? " could be faster" : " rewritten");
-  add(counts[Finding::Stale], "stale block", onlyLooks(options) ? "" : " regenerated or removed");
+  add(counts[Finding::Rewritten], "nest", !options.writes() ? " could be faster" : " rewritten");
+  add(counts[Finding::Stale], "stale block", !options.writes() ? "" : " regenerated or removed");
   add(counts[Finding::Edited], "edited block", "");
-  add(counts[Finding::Removed], "block", onlyLooks(options) ? " to remove" : " removed");
+  add(counts[Finding::Removed], "block", !options.writes() ? " to remove" : " removed");
   add(counts[Finding::Kept], "block", " kept");
   add(counts[Finding::Unchecked], "block", " not checked");
   add(counts[Finding::LeftAlone], "nest",
-      options.report == ReportFormat::None && options.mode != Mode::Print
+      options.report == ReportFormat::None && (options.mode != Mode::Print || !options.writes())
           ? " left alone (--report text says why)"
           : " left alone");
   add(llvm::count_if(targets, [](const Target &target) { return target.isUnbuilt; }), "file",

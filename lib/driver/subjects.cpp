@@ -1,0 +1,137 @@
+#include "driver/subjects.h"
+
+#include "support/text.h"
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/raw_ostream.h"
+
+namespace renest {
+namespace {
+
+void forEachAccess(const Statement &statement, const std::function<void(const Access &)> &visit) {
+  visit(statement.target);
+  for (const ExprPtr &expr : {statement.value, statement.predicate})
+    if (expr)
+      forEachNode(expr, [&](const ExprPtr &node) {
+        if (node->kind == Expr::Load)
+          visit(node->access);
+      });
+}
+
+void addUnread(const Region &region, Names &unread) {
+  for (const Statement &statement : region.statements)
+    if (const Array *array = region.findArray(statement.target.array);
+        !array->isLiveAfter && array->origin != Array::Temporary &&
+        !statement.target.subscripts.empty())
+      unread.insert(identifierOf(array->name));
+}
+
+/// Whether the loop adds its counter to that of a loop further out, as `dr` does in `src[r + dr]`.
+bool slides(const Statement &statement, size_t depth) {
+  const llvm::ArrayRef<std::string> loops = statement.scope.loops;
+  bool isAdded = false;
+  forEachAccess(statement, [&](const Access &access) {
+    for (const Poly &subscript : access.subscripts) {
+      const auto own = subscript.slope(loops[depth]);
+      for (const std::string &outer : loops.take_front(depth))
+        if (const auto other = subscript.slope(outer); own && other && !(*own == 0))
+          isAdded |= *own == *other || *own == -*other;
+    }
+  });
+  return isAdded;
+}
+
+/// The sizes that bound two sliding loops of one statement, and nothing else.
+void addWindows(const Region &region, const std::string &recipe, Names &windows) {
+  Substitution steps;
+  for (const Invariant &invariant : region.invariants)
+    if (recipe.find("specialize(" + invariant.name + ":") != std::string::npos)
+      steps[invariant.name] = 1;
+  for (Statement statement : region.statements) {
+    statement.value = substitute(statement.value, steps);
+    Names sliding;
+    Names others;
+    for (const auto &[depth, loop] : llvm::enumerate(statement.scope.loops))
+      (slides(statement, depth) ? sliding : others).insert(loop);
+    for (const Condition &bound : statement.scope.domain.conjuncts())
+      if (sliding.size() > 1 && bound.mentionsAny(sliding) && !bound.mentionsAny(others))
+        for (const std::string &name : bound.variables())
+          if (const Invariant *size = region.findInvariant(name))
+            windows.insert(size->text);
+  }
+}
+
+} // namespace
+
+const Nest *nestOf(const Finding &finding, const Target &target) {
+  const auto found = llvm::find_if(target.nests, [&](const Nest &nest) {
+    return nest.site.end == finding.span.end && !nest.versions.empty() &&
+           nest.site.where.line == target.source->lines.lineOf(finding.span.begin);
+  });
+  return found == target.nests.end() ? nullptr : &*found;
+}
+
+const Block *blockAbove(const Finding &finding, const Target &target) {
+  const SourceFile &source = *target.source;
+  const Nest *nest = nestOf(finding, target);
+  const size_t first = source.statementAfter(nest ? nest->site.begin : finding.span.begin);
+  const auto found = llvm::find_if(source.blocks, [&](const Block &block) {
+    return source.statementAfter(block.opening.end) == first;
+  });
+  return found == source.blocks.end() ? nullptr : &*found;
+}
+
+Subject subjectOf(const Finding &finding, const Target &target, const Block *old) {
+  const SourceFile &source = *target.source;
+  Subject subject{.path = target.path,
+                  .text = source.clean,
+                  .nest = finding.span,
+                  .block = old ? old->removal() : finding.insertion,
+                  .recipe = old ? old->recipe : finding.recipe,
+                  .uses = old ? old->uses : finding.uses};
+  if (old) {
+    for (TextEdit &edit : subject.block)
+      edit.text = edit.span.of(source.text);
+    if (old->closing)
+      subject.nest.end = old->closing->begin;
+  }
+  // With `--replace`, the last edit removes the directive above.
+  if (subject.block.back().span.begin < subject.block.front().span.begin)
+    subject.block.pop_back();
+  if (const Nest *nest = nestOf(finding, target))
+    for (const Region &region : nest->versions) {
+      addUnread(region, subject.unread);
+      addWindows(region, subject.recipe, subject.windows);
+    }
+  return subject;
+}
+
+std::vector<ParseRequest> commandsFor(const Target &target, const std::vector<Compilation> &units) {
+  std::vector<ParseRequest> commands;
+  for (const Compilation &unit : units)
+    if (llvm::is_contained(unit.targets, &target))
+      commands.push_back(unit.command);
+  return commands;
+}
+
+void SizeNames::note(const Harness &harness) {
+  for (const inputs::Knob &knob : harness.knobs()) {
+    known.insert(ticked(knob.name));
+    std::erase_if(unused, [&](const auto &size) { return namesKnob(size.first, knob); });
+  }
+}
+
+void SizeNames::check() const {
+  if (!unused.empty() && !known.empty())
+    throw UserError("--size: no nest with a block has a size named " +
+                        ticked(unused.begin()->first),
+                    {}, {{{}, "their sizes are " + joined(known, ", ")}});
+}
+
+void showProgress(const std::string &text, const Options &options) {
+  if (options.showsProgress)
+    llvm::errs() << "\r\033[K" << (text.empty() ? "" : "renest: " + text);
+}
+
+} // namespace renest
