@@ -2,7 +2,6 @@
 
 #include "support/text.h"
 
-#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/raw_ostream.h"
 
@@ -27,39 +26,45 @@ void addUnread(const Region &region, Names &unread) {
       unread.insert(identifierOf(array->name));
 }
 
-/// Whether the loop adds its counter to that of a loop further out, as `dr` does in `src[r + dr]`.
-bool slides(const Statement &statement, size_t depth) {
-  const llvm::ArrayRef<std::string> loops = statement.scope.loops;
-  bool isAdded = false;
+/// The loops that slide along those which pick the result, as `dr` does in `src[r * step + dr]`.
+Names slidingLoops(const Statement &statement, const Names &picking, const Poly &step) {
+  Names sliding;
   forEachAccess(statement, [&](const Access &access) {
-    for (const Poly &subscript : access.subscripts) {
-      const auto own = subscript.slope(loops[depth]);
-      for (const std::string &outer : loops.take_front(depth))
-        if (const auto other = subscript.slope(outer); own && other && !(*own == 0))
-          isAdded |= *own == *other || *own == -*other;
-    }
+    for (const Poly &subscript : access.subscripts)
+      for (const std::string &loop : statement.scope.loops)
+        if (const Poly own = subscript.slope(loop).value_or(0) * step;
+            !picking.contains(loop) && !(own == 0) &&
+            llvm::any_of(statement.scope.loops, [&](const std::string &other) {
+              const Poly slope = subscript.slope(other).value_or(0);
+              return picking.contains(other) && (slope == own || slope == -own);
+            }))
+          sliding.insert(loop);
   });
-  return isAdded;
+  return sliding;
 }
 
-/// The sizes that bound two sliding loops of one statement, and nothing else.
-void addWindows(const Region &region, const std::string &recipe, Names &windows) {
-  Substitution steps;
+/// The sides and the step of each window that slides in two dimensions or more.
+void addWindows(const Region &region, Names &windows) {
+  Names picking;
+  for (const Statement &statement : region.statements)
+    picking.merge(statement.target.variables());
+  std::erase_if(picking, [&](const std::string &name) { return !region.findLoop(name); });
+  std::vector<Poly> steps = {1};
   for (const Invariant &invariant : region.invariants)
-    if (recipe.find("specialize(" + invariant.name + ":") != std::string::npos)
-      steps[invariant.name] = 1;
-  for (Statement statement : region.statements) {
-    statement.value = substitute(statement.value, steps);
-    Names sliding;
-    Names others;
-    for (const auto &[depth, loop] : llvm::enumerate(statement.scope.loops))
-      (slides(statement, depth) ? sliding : others).insert(loop);
-    for (const Condition &bound : statement.scope.domain.conjuncts())
-      if (sliding.size() > 1 && bound.mentionsAny(sliding) && !bound.mentionsAny(others))
-        for (const std::string &name : bound.variables())
-          if (const Invariant *size = region.findInvariant(name))
-            windows.insert(size->text);
-  }
+    steps.push_back(Poly::variable(invariant.name));
+  for (const Statement &statement : region.statements)
+    for (const Poly &step : steps) {
+      const Names sliding = slidingLoops(statement, picking, step);
+      if (sliding.size() < 2)
+        continue;
+      Names names = step.variables();
+      for (const Condition &bound : statement.scope.domain.conjuncts())
+        if (bound.mentionsAny(sliding) && !bound.mentionsAny(picking))
+          names.merge(bound.variables());
+      for (const std::string &name : names)
+        if (const Invariant *size = region.findInvariant(name))
+          windows.insert(size->text);
+    }
 }
 
 } // namespace
@@ -102,7 +107,7 @@ Subject subjectOf(const Finding &finding, const Target &target, const Block *old
   if (const Nest *nest = nestOf(finding, target))
     for (const Region &region : nest->versions) {
       addUnread(region, subject.unread);
-      addWindows(region, subject.recipe, subject.windows);
+      addWindows(region, subject.windows);
     }
   return subject;
 }

@@ -146,7 +146,7 @@ static _Noreturn void reportEnding(void) {
   reportInput();
 }
 
-/// Whether the results hang so little on rounding that a bound says something.
+/// Whether the results depend so little on rounding that a bound says something.
 static bool measureRounding(long mostWork) {
   const long known = pageCount;
   restore(true);

@@ -42,18 +42,33 @@ static bool grow(Input *input, long knob, long value) {
   return true;
 }
 
-/// Which knobs can grow without making the nest do less.
+static bool startsWell(Input input) {
+  const Ending ending = runOriginal(&input, 20000);
+  return ending == Finished || ending == TooLong;
+}
+
 static void findSizes(const Input *base, bool *isSize) {
-  Input input = *base;
-  runOriginal(&input, WorkOfInput);
+  for (long knob = 0; knob < layout.knobCount; ++knob) {
+    Input input = *base;
+    isSize[knob] = base->values[knob] != VARIED && grow(&input, knob, base->values[knob] + 4) &&
+                   startsWell(input);
+  }
+}
+
+/// Leaves out those that make the nest do less, as a margin or a lower bound does.
+static void keepOnlyExtents(const Input *base, bool *isSize) {
+  Input middle = *base;
+  for (long knob = 0; knob < layout.knobCount; ++knob)
+    if (isSize[knob] && !layout.knobs[knob].isWindow)
+      grow(&middle, knob, 5);
+  if (runOriginal(&middle, WorkOfInput) != Finished)
+    return;
   const long work = trial.work;
   for (long knob = 0; knob < layout.knobCount; ++knob) {
-    input = *base;
-    isSize[knob] = base->values[knob] != VARIED && grow(&input, knob, base->values[knob] + 4);
-    if (isSize[knob]) {
-      const Ending ending = runOriginal(&input, WorkOfInput);
-      isSize[knob] = ending == TooLong || (ending == Finished && trial.work >= work);
-    }
+    Input input = middle;
+    input.values[knob] = base->values[knob];
+    if (input.values[knob] < middle.values[knob] && runOriginal(&input, WorkOfInput) == Finished)
+      isSize[knob] &= trial.work <= work;
   }
 }
 
@@ -143,12 +158,6 @@ static void tryOverlaps(const Input *base) {
   }
 }
 
-static bool startsWell(Input *input) {
-  Input copy = *input;
-  const Ending ending = runOriginal(&copy, 20000);
-  return ending == Finished || ending == TooLong;
-}
-
 /// The user's sizes, with the others growing by half from one input to the next.
 static void printLadder(Input input, const bool *isSize) {
   for (long knob = 0; knob < layout.knobCount; ++knob)
@@ -163,7 +172,7 @@ static void printLadder(Input input, const bool *isSize) {
     for (long knob = 0; knob < layout.knobCount; ++knob) {
       Input larger = input;
       if (isSize[knob] && !layout.knobs[knob].isWindow && grow(&larger, knob, value + value / 32) &&
-          startsWell(&larger)) {
+          startsWell(larger)) {
         input = larger;
         hasGrown = true;
       }
@@ -211,6 +220,7 @@ void search(void) {
     tryEdges(&bases[0]);
     tryOverlaps(&bases[0]);
     tryTiles(&bases[0], isSize[0]);
+    keepOnlyExtents(&bases[0], isSize[0]);
     printLadder(bases[0], isSize[0]);
   } else if (heavy.seed != 0) {
     printLadder(heavy, isSize[0]);

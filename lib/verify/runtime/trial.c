@@ -214,6 +214,8 @@ TRACE_SIZE(16)
 void __asan_loadN_noabort(void *address, long bytes) { trace(address, bytes, false); }
 void __asan_storeN_noabort(void *address, long bytes) { trace(address, bytes, true); }
 void __asan_handle_no_return(void) {}
+void __asan_before_dynamic_init(const char *file) { (void)file; }
+void __asan_after_dynamic_init(void) {}
 
 // The sanitizer leaves copies to the library, so the linker sends them here.
 void *__real_memmove(void *to, const void *from, size_t bytes);
