@@ -12,6 +12,7 @@ namespace {
 /// With fewer iterations than this in its vector or innermost loop, a nest is best as it is.
 constexpr int64_t smallestExtent = 24;
 constexpr int64_t smallestSquare = 8;
+constexpr int64_t tileRowBytes = 64;
 constexpr int64_t fewestGroups = 3;
 
 /// The sizes for which a statement sees `count` values of one counter.
@@ -21,6 +22,15 @@ Set spans(const Statement &statement, const std::string &counter, int64_t count)
   return Set(domain && primed(domain) && atLeast(primed(value), value + count - 1))
       .keeping({})
       .hull();
+}
+
+/// Whether no bound or test ties one counter to another.
+bool isBox(const Statement &statement) {
+  return std::ranges::all_of(statement.scope.domain.conjuncts(), [&](const Condition &test) {
+    return std::ranges::count_if(statement.scope.loops, [&](const std::string &loop) {
+             return test.mentionsAny({loop});
+           }) < 2;
+  });
 }
 
 Set sizesThatPay(const CheckedSchedule &schedule, SizeTest sizeTest) {
@@ -46,6 +56,11 @@ Set sizesThatPay(const CheckedSchedule &schedule, SizeTest sizeTest) {
     if (const Set both = sizes & spans(source, counter, count); !both.isEmpty())
       sizes = both;
   };
+  // Rows that share their loads gain from the first full tile on, unless the nest is a triangle.
+  const bool isJammed = std::ranges::count(hottest.loops, Node::Jam, &Node::kind) > 0;
+  const int64_t vectorExtent = isJammed && isBox(source) && schedule.laneBytes() >= 4
+                                   ? tileRowBytes / schedule.laneBytes()
+                                   : smallestExtent;
   bool hasVectors = false;
   for (const Node *loop : hottest.loops) {
     const auto counter = std::ranges::find_if(source.scope.loops, [&](const std::string &each) {
@@ -56,7 +71,7 @@ Set sizesThatPay(const CheckedSchedule &schedule, SizeTest sizeTest) {
     const bool isVector = loop->kind == Node::Vector;
     hasVectors |= isVector;
     require(hottest.piece->counters.contains(loop->name) ? loop->name : *counter,
-            isVector ? smallestExtent : loop->size.constant().value_or(1));
+            isVector ? vectorExtent : loop->size.constant().value_or(1));
   }
   if (!hasVectors)
     require(source.scope.loops.back(), smallestExtent);
@@ -65,7 +80,7 @@ Set sizesThatPay(const CheckedSchedule &schedule, SizeTest sizeTest) {
       loops.size() > 1 && loops.end()[-2].starts_with(identifierOf(loops.back()) + "_group"))
     require(loops.end()[-2], fewestGroups);
   // Rows too short for a square would be copied in vain, unless jammed rows share the copy.
-  if (std::ranges::count(hottest.loops, Node::Jam, &Node::kind) > 0)
+  if (isJammed)
     return sizes;
   forEachLoop(schedule.tree(), [&](const Node &loop) {
     if (loop.kind == Node::Transposed && hottest.piece->counters.contains(loop.name))
@@ -83,6 +98,22 @@ void collectDivisors(const Poly &poly, Condition &positive) {
           isAffine(atom->operands[1]) && isInvariant(atom->operands[1].variables()))
         positive = positive && atLeast(atom->operands[1], 1);
     }
+}
+
+/// Tests a product of sizes factor by factor, which is shorter and cannot overflow.
+Condition byFactors(const Condition &condition) {
+  Condition tests;
+  for (const Condition &test : condition.conjuncts()) {
+    const Poly::Terms &terms = test.poly.terms();
+    if (test.kind != Condition::AtLeastZero || terms.size() != 1 || terms.begin()->second < 0) {
+      tests = tests && test;
+      continue;
+    }
+    for (const AtomPtr &factor : terms.begin()->first)
+      tests = tests && atLeast(Poly({factor}, 1), 0);
+    tests = tests && test;
+  }
+  return tests;
 }
 
 /// Whether it is an int in every build.
@@ -119,7 +150,7 @@ public:
     for (const Assumption &assumption : region_.assumptions)
       assume(assumption);
     const Footprints footprints(program_, guard_.known);
-    require(footprints.assumptions());
+    require(byFactors(footprints.assumptions()));
 
     Set tested = unconditional;
     openWith(tested);
