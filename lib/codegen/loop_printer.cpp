@@ -177,12 +177,12 @@ Poly LoopPrinter::named(const Poly &poly, const std::string &wanted) {
 
 Poly LoopPrinter::remainderStart(const std::string &variable, const Bounds &bounds,
                                  const Poly &group) {
-  // Carrying the counter over instead makes gcc warn, wrongly, when nothing is left.
+  // Carrying the counter over, or counting back from the end, makes gcc warn when nothing is left.
   const int sign = variable.ends_with(mirrored) ? -1 : 1;
   const Poly first = sign * named(sign * bounds.lower, variable + "_first");
   const Poly end = sign > 0 ? named(bounds.upper + 1, variable + "_end")
                             : 1 - named(-bounds.upper, variable + "_end");
-  return end - Poly::remainder(end - first, group);
+  return first + Poly::quotient(end - first, group) * group;
 }
 
 Lines LoopPrinter::body(const Node &node, const Context &context) {

@@ -155,5 +155,27 @@ TEST(Regressions, RefuseStepsThatWouldUndoTheSharingOfALoop) {
   EXPECT_EQ(statusOf("parallel(i) unroll(i:2)"), 2);
 }
 
+TEST(Regressions, EmptyTailsDrawNoWarningOnceSizesAreConstants) {
+  const Folder folder;
+  folder.write("columns.c", R"(
+float in[64][2160], out[64][2160];
+static __attribute__((noinline)) void filter(int rows, int cols) {
+  for (int j = 0; j < cols; j++) {
+    float last = 0, older = 0;
+    for (int i = 0; i < rows; i++) {
+      out[i][j] = 0.3f * in[i][j] + last * 0.2f + older;
+      older = last;
+      last = out[i][j];
+    }
+  }
+}
+void run(void) { filter(64, 2160); }
+)");
+  folder.write("after.c", folder.outputOf({renestProgram(), "columns.c"}));
+  ASSERT_NE(folder.read("after.c").find("vectorize(j)"), std::string::npos);
+  EXPECT_EQ(folder.run(compilerFor("after.c", Compiler::Gcc) + Command{"-O2", "-c", "after.c"}).err,
+            "");
+}
+
 } // namespace
 } // namespace renest::test
