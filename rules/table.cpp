@@ -9,7 +9,7 @@ extern const Rule unrollRule, jamRule, stripMineRule, tileRule, interchangeRule,
     skewRule, shiftRule, reverseRule, normalizeRule, affineRule, coalesceRule, flattenRule,
     foldRule, fuseRule, fuseTilesRule, distributeRule, embedRule, splitRule, peelRule, expandRule,
     inlineRule, specializeRule, unswapRule, packRule, vectorizeRule, parallelRule, wavefrontRule,
-    cyclicRule, splitReductionRule, winogradRule;
+    cyclicRule, splitReductionRule, winogradRule, blasRule;
 
 const std::vector<const Rule *> &allRules() {
   static const std::vector<const Rule *> rules = {
@@ -19,7 +19,7 @@ const std::vector<const Rule *> &allRules() {
       &fuseTilesRule,      &distributeRule, &embedRule,      &splitRule,   &peelRule,
       &expandRule,         &inlineRule,     &specializeRule, &unswapRule,  &packRule,
       &vectorizeRule,      &parallelRule,   &wavefrontRule,  &cyclicRule,  &winogradRule,
-      &splitReductionRule};
+      &splitReductionRule, &blasRule};
   return rules;
 }
 

@@ -2,6 +2,7 @@
 
 #include "codegen/errno_address.h"
 #include "codegen/heap.h"
+#include "codegen/library_calls.h"
 #include "codegen/loop_printer.h"
 #include "codegen/threads.h"
 #include "support/text.h"
@@ -122,7 +123,11 @@ Version printVersion(const CheckedSchedule &schedule, SizeTest sizeTest, const s
   Lines lines = {
       declaration(names.word("offset"), "typedef __PTRDIFF_TYPE__ " + names.word("offset")),
       declaration(names.word("address"), "typedef __UINTPTR_TYPE__ " + names.word("address"))};
-  Guard guard = guardFor(schedule, sizeTest, bail, printer);
+  // A library call has a size test of its own.
+  const bool hasCalls = callsLibrary(schedule.tree());
+  Guard guard = guardFor(schedule, hasCalls ? SizeTest::NotEmpty : sizeTest, bail, printer);
+  LibraryCalls calls = withLibraryCalls(schedule, guard.known, sizeTest, bail, printer);
+  append(guard.lines, std::move(calls.lines));
   VectorWidth width(schedule, names);
   std::vector<std::string> failures = capacityTests(schedule.tree(), printer.indices);
   if (sizeTest == SizeTest::Pays && gainsOnlyByThreads(schedule))
@@ -132,15 +137,15 @@ Version printVersion(const CheckedSchedule &schedule, SizeTest sizeTest, const s
   Heap heap(schedule.tree(), printer);
   append(loops, heap.allocate(guard.known, bail));
   const bool testsCapacity = !loops.empty();
-  append(loops, heap.release(LoopPrinter(printer, width).print(schedule.tree(), guard.known)));
+  append(loops, heap.release(LoopPrinter(printer, width).print(calls.tree, calls.known)));
   append(loops, owedSwaps(region, printer));
 
   Version version{region.staticTests, guard.head};
+  version.uses.blas = hasCalls;
   version.uses.reassociate = region.changesRounding;
   forEachLoop(schedule.tree(), [&](const Node &loop) {
     version.uses.parallel |= loop.share != Node::Serial && loop.share != Node::Cyclic &&
                              region.allowed.parallel && !region.isThreaded;
-    version.uses.blas |= loop.callsLibrary;
   });
   version.bails = testsCapacity || mentionsName(guard.lines, bail);
   append(lines, std::move(guard.lines));
@@ -159,6 +164,7 @@ Version printVersion(const CheckedSchedule &schedule, SizeTest sizeTest, const s
       version.keepsakes.push_back(statement(names.convert("void", {name}).text));
   version.lines = std::move(lines);
   version.buildConditions = width.buildConditions();
+  std::ranges::copy(calls.buildConditions, std::back_inserter(version.buildConditions));
   if (names.hasWord(raisedErrno) || heap.isUsed())
     version.buildConditions.push_back(errnoBuildCondition);
   if (heap.isUsed())

@@ -145,6 +145,8 @@ Text ScalarPrinter::print(const ExprPtr &expr) {
 }
 
 Line ScalarPrinter::print(const Statement &assignment) {
+  if (assignment.value->type == noValue)
+    return statement(wrapped(print(assignment.value).text));
   const auto op = compoundOperatorOf(assignment);
   const ExprPtr value = withoutWidening(op ? assignment.value->operands[1] : assignment.value);
   Line line =

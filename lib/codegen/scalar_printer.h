@@ -5,6 +5,9 @@
 
 namespace renest {
 
+/// The type of a call that is a whole statement, whose target only says what it writes.
+inline const Type noValue{Type::Opaque, 0, "void"};
+
 class ScalarPrinter {
 public:
   explicit ScalarPrinter(const Region &region)

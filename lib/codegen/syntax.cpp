@@ -121,6 +121,18 @@ private:
 
 } // namespace
 
+std::string wrapped(std::string text) {
+  constexpr size_t longestLine = 84;
+  for (size_t start = 0; text.size() - start > longestLine;) {
+    const size_t comma = text.rfind(", ", start + longestLine);
+    if (comma == std::string::npos || comma < start)
+      break;
+    text[comma + 1] = '\n';
+    start = comma + 2;
+  }
+  return text;
+}
+
 void append(Lines &lines, Lines more) { std::ranges::move(more, std::back_inserter(lines)); }
 
 void appendScoped(Lines &lines, Lines more) {

@@ -36,6 +36,9 @@ inline Line branch(const std::string &test, Lines body, Lines otherwise = {}) {
       .kind = Line::If, .text = test, .body = std::move(body), .otherwise = std::move(otherwise)};
 }
 
+/// Breaks a long line after its commas.
+std::string wrapped(std::string text);
+
 void append(Lines &lines, Lines more);
 /// Appends, in braces if it declares something.
 void appendScoped(Lines &lines, Lines more);

@@ -168,6 +168,11 @@ std::string reportOf(const Finding &finding, const Target &target, const Options
   if (finding.reason)
     for (const Note &each : finding.reason->notes)
       add("note        ", each.text, each.where);
+  if (finding.operation) {
+    add("operation   ", describe(*finding.operation));
+    for (const NamedStage &stage : finding.operation->stages)
+      add("stage       ", describe(stage));
+  }
   for (const Note &loop : finding.loops)
     add("loop        ", loop.text, loop.where);
   for (const Note &statement : finding.statements)

@@ -83,9 +83,29 @@ Value jsonTuning(const std::optional<TuningResult> &tuning) {
                 {"reason", utf8(tuning->reason)}};
 }
 
+Value jsonStage(const NamedStage &stage) {
+  const auto loop = [](const LoopType &each) -> Value {
+    return Object{{"name", utf8(each.loop)}, {"type", each.type}};
+  };
+  const auto map = [](const IndexingMap &each) -> Value {
+    return Object{{"array", utf8(each.array)},
+                  {"indices", listOf(each.indices, utf8)},
+                  {"role", each.isOutput ? "output" : "input"}};
+  };
+  return Object{{"operation", stage.name},
+                {"variants", listOf(stage.variants, utf8)},
+                {"statement", stage.statement},
+                {"loopTypes", listOf(stage.loops, loop)},
+                {"indexingMaps", listOf(stage.maps, map)}};
+}
+
 /// What JSON and SARIF both say of a nest.
 Object propertiesOf(const Finding &finding) {
-  return Object{{"options", listOf(flagsOf(finding.uses), utf8)},
+  const Operation operation = finding.operation.value_or(Operation());
+  return Object{{"operation", finding.operation ? Value(operation.name) : nullptr},
+                {"variants", listOf(operation.variants, utf8)},
+                {"stages", listOf(operation.stages, jsonStage)},
+                {"options", listOf(flagsOf(finding.uses), utf8)},
                 {"changesRounding", finding.uses.reassociate},
                 {"link", finding.uses.blas ? Value(blasLibrary) : nullptr},
                 {"verification", jsonVerdict(finding.verdict)},
@@ -181,6 +201,15 @@ Value sarifResult(const Finding &finding, const Target &target, const Options &o
   return result;
 }
 
+/// A nest that needs no attention is no result, which code scanning would show as an alert.
+Value sarifOtherNest(const Finding &finding, const Target &target) {
+  Object nest = propertiesOf(finding);
+  nest["status"] = nameOf(finding.status);
+  nest["locations"] = sarifLocations(target.path, target.source->lines.lineOf(finding.span.begin),
+                                     lastLineOf(finding, *target.source));
+  return nest;
+}
+
 std::string forMake(const std::string &path) {
   std::string escaped;
   for (const char c : path)
@@ -205,6 +234,7 @@ std::string jsonReport(const Targets &targets, const Options &options) {
 std::string sarifReport(const Targets &targets, const Options &options) {
   List results;
   List errors;
+  List others;
   for (const Target &target : targets) {
     if (target.error)
       errors.push_back(Object{{"level", "error"},
@@ -213,6 +243,8 @@ std::string sarifReport(const Targets &targets, const Options &options) {
     for (const Finding &finding : target.findings)
       if (sarifRules.contains(finding.status))
         results.push_back(sarifResult(finding, target, options));
+      else if (finding.operation)
+        others.push_back(sarifOtherNest(finding, target));
   }
   List rules = listOf(sarifRules, [](const auto &rule) -> Value {
     return Object{{"id", nameOf(rule.first)}, {"shortDescription", sarifText(rule.second.meaning)}};
@@ -222,12 +254,14 @@ std::string sarifReport(const Targets &targets, const Options &options) {
        Object{{"name", "renest"}, {"version", options.version}, {"rules", std::move(rules)}}}};
   Object invocation{{"executionSuccessful", errors.empty()}};
   invocation["toolExecutionNotifications"] = std::move(errors);
-  return printed(Object{{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
-                        {"version", "2.1.0"},
-                        {"runs", List{Object{{"tool", std::move(tool)},
-                                             {"columnKind", "unicodeCodePoints"},
-                                             {"invocations", List{std::move(invocation)}},
-                                             {"results", std::move(results)}}}}});
+  return printed(
+      Object{{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
+             {"version", "2.1.0"},
+             {"runs", List{Object{{"tool", std::move(tool)},
+                                  {"columnKind", "unicodeCodePoints"},
+                                  {"invocations", List{std::move(invocation)}},
+                                  {"properties", Object{{"otherNests", std::move(others)}}},
+                                  {"results", std::move(results)}}}}});
 }
 
 std::string fixesYaml(const Targets &targets, const Options &options) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "rewrite/edit.h"
+#include "structure/operation.h"
 #include "support/error.h"
 #include "support/permissions.h"
 #include "verify/verdict.h"
@@ -36,6 +37,8 @@ struct Finding {
   bool isDemanded = false;
   /// Why it has no block, or an unchecked one.
   std::optional<Problem> reason;
+  /// What the nest computes, if it has a model and a report is asked for.
+  std::optional<Operation> operation;
   std::vector<Note> loops;
   std::vector<Note> statements;
   std::vector<std::string> dependences;

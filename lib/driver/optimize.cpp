@@ -1,6 +1,7 @@
 #include "driver/optimize.h"
 
 #include "codegen/block.h"
+#include "codegen/library_calls.h"
 #include "plan/planner.h"
 #include "rules/rule.h"
 #include "support/text.h"
@@ -46,7 +47,8 @@ Version versionFor(const Region &region, const Steps &steps, const OptimizeReque
   Node tree = treeOf(program.region.statements, program.region);
   for (const Step &step : steps)
     applyStep(step, program, tree);
-  if (region.isThreaded && std::ranges::count(steps, "parallel", &Step::rule) == 0)
+  if (region.isThreaded && !callsLibrary(tree) &&
+      std::ranges::count(steps, "parallel", &Step::rule) == 0)
     throw UserError("this nest runs on OpenMP threads; keep them with a `parallel` step");
   const CheckedSchedule schedule = check(program, tree);
 
@@ -131,6 +133,18 @@ Outcome optimize(const Nest &nest, const OptimizeRequest &request) {
         Refusal("the bounds and subscripts of this nest are too intricate to analyse");
   }
   return outcome;
+}
+
+Operation operationOf(const Region &region) {
+  const PolySession session(invariantsOf(region));
+  PolySession::allow(plannerBudget);
+  try {
+    return classify(region);
+  } catch (const Refusal &) {
+    return {};
+  } catch (const OverBudget &) {
+    return {};
+  }
 }
 
 } // namespace renest

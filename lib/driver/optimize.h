@@ -3,6 +3,7 @@
 
 #include "frontend/nest.h"
 #include "plan/options.h"
+#include "structure/operation.h"
 #include "support/code.h"
 
 namespace renest {
@@ -39,5 +40,8 @@ struct Outcome {
 /// Throws UserError if the request's recipe is malformed, does not fit the nest or is illegal.
 /// Safe to call from several threads.
 Outcome optimize(const Nest &nest, const OptimizeRequest &request);
+
+/// For reports. Safe to call from several threads.
+Operation operationOf(const Region &region);
 
 } // namespace renest

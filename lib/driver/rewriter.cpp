@@ -87,6 +87,8 @@ public:
           visit(nest);
     }
     addBlockFindings(source, blocks, options, findings);
+    if (options.report != ReportFormat::None)
+      nameOperations();
     return std::move(findings);
   }
 
@@ -119,6 +121,16 @@ private:
              beyond(target.config->permissions(options.tuning, old.bequest),
                     permissionsFor(nest)) != Permissions();
     });
+  }
+
+  void nameOperations() {
+    std::map<ByteRange, const Region *> models;
+    for (const Nest &nest : target.nests)
+      if (!nest.versions.empty())
+        models[outline.spanOf(nest)] = &nest.versions.front();
+    for (Finding &finding : findings)
+      if (const auto model = models.find(finding.span); model != models.end())
+        finding.operation = operationOf(*model->second);
   }
 
   void visit(const Nest &nest) {

@@ -35,6 +35,10 @@ std::string permissionsOf(const Finding &finding) {
   return text;
 }
 
+std::string withVariants(const std::string &name, const std::vector<std::string> &variants) {
+  return variants.empty() ? name : name + " (" + llvm::join(variants, ", ") + ")";
+}
+
 } // namespace
 
 const char *nameOf(Finding::Status status) {
@@ -68,6 +72,19 @@ std::string describe(const Finding &finding, const Options &options, bool withRe
     break;
   }
   return "left alone" + reason;
+}
+
+std::string describe(const Operation &operation) {
+  return withVariants(operation.name, operation.variants);
+}
+
+std::string describe(const NamedStage &stage) {
+  const std::string inputs =
+      llvm::join(llvm::map_range(llvm::drop_end(stage.maps), std::mem_fn(&IndexingMap::str)), ", ");
+  const auto typed = [](const LoopType &each) { return each.loop + " " + each.type; };
+  return stage.statement + " " + withVariants(stage.name, stage.variants) + ": " + inputs +
+         (inputs.empty() ? "-> " : " -> ") + stage.maps.back().str() +
+         (stage.loops.empty() ? "" : "; ") + llvm::join(llvm::map_range(stage.loops, typed), ", ");
 }
 
 std::string mendingCommand(const Finding &finding, const Target &target, const Options &options) {
