@@ -29,8 +29,11 @@ bool callsLibrary(const Stmt *statement, Functions names) {
     return false;
   StringRef name = callee->getName();
   name.consume_front("__builtin_");
-  return llvm::is_contained(names, name) && isWrittenOut(*call, callee->getASTContext()) &&
-         (callee->isInStdNamespace() || (callee->isExternC() && !callee->isDefined()));
+  const ASTContext &ast = callee->getASTContext();
+  const FunctionDecl *definition = callee->getDefinition();
+  return llvm::is_contained(names, name) && isWrittenOut(*call, ast) &&
+         (callee->isInStdNamespace() || callee->isExternC()) &&
+         (!definition || ast.getSourceManager().isInSystemHeader(definition->getLocation()));
 }
 
 bool isNewStorage(const clang::Expr *value, const ASTContext &ast) {
@@ -41,7 +44,8 @@ bool isNewStorage(const clang::Expr *value, const ASTContext &ast) {
   return callsLibrary(value, {"malloc", "calloc", "aligned_alloc", "alloca", "make_unique",
                               "make_unique_for_overwrite"}) ||
          (isWrittenOut(*value, ast) &&
-          isa<IntegerLiteral, CXXNullPtrLiteralExpr, GNUNullExpr>(value));
+          (isa<CXXNullPtrLiteralExpr, GNUNullExpr>(value) ||
+           (isa<IntegerLiteral>(value) && cast<IntegerLiteral>(value)->getValue().isZero())));
 }
 
 const TemplateArgumentList &argumentsOf(QualType type) {
@@ -95,7 +99,9 @@ StringRef methodNamedBy(const Stmt *statement) {
 /// Whether the parent is the same storage as its child, a part of it, or a pointer into it.
 bool leadsInto(const Stmt *parent, const clang::Expr *child) {
   if (const auto *cast = dyn_cast<CastExpr>(parent))
-    return cast->getCastKind() == CK_NoOp || cast->getType()->isPointerType();
+    return cast->getCastKind() == CK_NoOp || cast->getType()->isVoidPointerType() ||
+           (cast->getType()->isPointerType() &&
+            holdsOnlyNumbers(cast->getType()->getPointeeType()));
   if (const auto *unary = dyn_cast<UnaryOperator>(parent))
     return unary->getOpcode() == UO_Deref ||
            (unary->getOpcode() == UO_AddrOf && child->getType()->isArithmeticType());

@@ -47,8 +47,7 @@ double sweepsOf(const Region &region) {
   return static_cast<double>(byRank.rbegin()->second.size());
 }
 
-bool isLarge(const Region &region) {
-  const Program program = analyse(region);
+bool isLarge(const Program &program) {
   const Node tree = treeOf(program.region.statements, program.region);
   return std::ranges::any_of(piecesIn(tree), [&](const Placed &placed) {
     return volumeOf(program, placed) >= leastVolume;
@@ -137,6 +136,9 @@ bool fitsOnStack(const Region &region) {
 }
 
 std::optional<Steps> join(const Region &source, bool ignoreCost) {
+  const Program apart = Passes(source).program;
+  if (!ignoreCost && !isLarge(apart))
+    return {};
   Steps steps;
   Region region = source;
   std::optional<Steps> folds;
@@ -161,7 +163,7 @@ std::optional<Steps> join(const Region &source, bool ignoreCost) {
       return folds;
     steps.push_back(*fusion);
   }
-  const bool pays = ignoreCost || sweepsOf(source) >= leastSaving * sweepsOf(region);
+  const bool pays = ignoreCost || sweepsOf(apart.region) >= leastSaving * sweepsOf(region);
   return pays && fitsOnStack(region) ? steps : folds;
 }
 
@@ -189,17 +191,19 @@ bool sharesData(const Region &sequence) {
 }
 
 std::optional<Steps> joiningSteps(const Region &region, bool ignoreCost) {
-  if (region.isThreaded || (nestsOf(region).size() < 2 && !hasIdleStore(region)))
+  // A nest with a run-time stride has more to gain from being specialized alone.
+  if (region.isThreaded ||
+      (nestsOf(region).size() < 2 ? !hasIdleStore(region) : likelyStepOf(region).has_value()))
     return {};
   try {
-    return ignoreCost || isLarge(region) ? join(region, ignoreCost) : std::nullopt;
+    return join(region, ignoreCost);
   } catch (const Problem &) {
     return {};
   }
 }
 
 double costApart(const Region &region) {
-  const Program program = analyse(region);
+  const Program program = Passes(region).program;
   const Draft draft(program, {});
   Names done;
   double cost = 0;
@@ -209,7 +213,12 @@ double costApart(const Region &region) {
     const Kernel kernel(draft, placed.piece->statement.name);
     done.insert(kernel.pieces.begin(), kernel.pieces.end());
     const std::vector<Mapping> mappings = mappingsOf(kernel);
-    const double plain = compilerCost(kernel);
+    // Compilers vectorize loops over interleaved fields, which a fused loop may keep them from.
+    const bool isInterleaved = std::ranges::any_of(kernel.operands, [&](const Operand &each) {
+      return each.strideAlong(kernel.innermost()) == Stride::Other &&
+             !contiguousLoop(kernel, each) && each.access.cell;
+    });
+    const double plain = compilerCost(kernel) / (isInterleaved ? 2 : 1);
     cost += kernel.volume * (mappings.empty() ? plain : std::min(plain, mappings[0].cost));
   }
   return cost;

@@ -187,11 +187,13 @@ TEST_F(Run, GoesInwardOnlyIfTheOptimizerSaysSo) {
   }
 }
 
-TEST_F(Run, PlansAPairOfDeepNestsFirstAndDoesNotReportDecliningIt) {
+TEST_F(Run, PlansNestsThatShareDataFirstAndDoesNotReportDecliningIt) {
   folder.write("a.c", twoNests);
+  edit("+= a[i]", "+= 2");
   go({.mode = Mode::Check});
   EXPECT_THAT(asked, ElementsAre("i", "i"));
 
+  edit("+= 2", "+= a[i]");
   edit("a[i] += 1", "for (int j = 0; j < n; j++) a[j] += 1");
   edit("b[i] +=", "for (int k = 0; k < n; k++) b[k] +=");
   go();

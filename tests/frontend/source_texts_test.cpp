@@ -78,7 +78,7 @@ TEST_F(SourceTexts, IgnoreTheRest) {
            {"0.25", "0.5"},
            {"// note", ""},
            {"{ return v", "{\n  /* why */ return v"},
-           {"/* after */", "for (i = 0; i < 2; i++) x[i] = 0;"},
+           {"/* after */", "x[0] = 0; for (i = 0; i < 2; i++) x[i] = 0;"},
            {"    AT(i) =",
             "#if defined __GNUC__ && !defined RENEST_OFF\nblock\n#endif\n    AT(i) ="}})
     EXPECT_EQ(textsAfter(old, replacement), original) << old;
