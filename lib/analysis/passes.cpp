@@ -8,11 +8,25 @@
 namespace renest {
 namespace {
 
-Region withoutSwaps(const Region &region) {
+/// `i > 0 && i < n` as one test, which then narrows the accesses under it.
+ExprPtr withTestsJoined(const ExprPtr &node) {
+  const auto isTest = [](const ExprPtr &operand) {
+    return operand->kind == Expr::Test && isAffine(operand->test);
+  };
+  if ((node->text != "&&" && node->text != "||") || !std::ranges::all_of(node->operands, isTest))
+    return node;
+  const Condition &left = node->operands[0]->test;
+  const Condition &right = node->operands[1]->test;
+  return makeTest(node->text == "&&" ? left && right : left || right);
+}
+
+Region prepared(Region region) {
   for (const Loop &loop : region.loops)
     if (!loop.swaps.empty())
       throw UserError("a loop that swaps buffers cannot be folded or fused", loop.where);
-  return region;
+  for (Statement &statement : region.statements)
+    statement.value = mapNodes(statement.value, withTestsJoined);
+  return withCommonRows(region);
 }
 
 } // namespace
@@ -30,7 +44,7 @@ std::vector<Group> passesOf(const Region &region) {
   return passes;
 }
 
-Passes::Passes(const Region &source) : program(analyse(withCommonRows(withoutSwaps(source)))) {
+Passes::Passes(const Region &source) : program(analyse(prepared(source))) {
   for (Array &array : program.region.arrays)
     if (const auto loops = program.privateLoops.find(array.name);
         loops != program.privateLoops.end())

@@ -7,17 +7,6 @@
 namespace renest::test {
 namespace {
 
-/// The bodies of the functions in a file.
-std::vector<std::string> bodiesIn(const std::string &file) {
-  std::vector<std::string> bodies;
-  for (size_t at = 0; (at = file.find("\nvoid ", at)) != std::string::npos;) {
-    const size_t begin = file.find("{\n", at) + 2;
-    at = file.find("\n}\n", begin) + 1;
-    bodies.push_back(file.substr(begin, at - begin));
-  }
-  return bodies;
-}
-
 std::vector<std::string> rewriteWithComments(const std::vector<Case> &cases) {
   std::string file = prelude;
   for (size_t i = 0; i < cases.size(); ++i) {
@@ -80,6 +69,16 @@ void expectSameResults(const std::vector<Case> &cases, const std::vector<std::st
 }
 
 } // namespace
+
+std::vector<std::string> bodiesIn(const std::string &file) {
+  std::vector<std::string> bodies;
+  for (size_t at = 0; (at = file.find("\nvoid ", at)) != std::string::npos;) {
+    const size_t begin = file.find("{\n", at) + 2;
+    at = file.find("\n}\n", begin) + 1;
+    bodies.push_back(file.substr(begin, at - begin));
+  }
+  return bodies;
+}
 
 Function over(Element element, const std::string &body) {
   return {.arrays = {{{element}, {element}, {element}, {element}}}, .body = body};

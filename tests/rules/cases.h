@@ -23,6 +23,9 @@ struct Case {
 /// each with `--recipe`, built by clang for the baseline target.
 void expectApplied(const std::vector<Case> &cases);
 
+/// The bodies of the functions in a file.
+std::vector<std::string> bodiesIn(const std::string &file);
+
 inline const Function product = overDoubles(R"(
   for (int i = 0; i < n; i++)
     for (int j = 0; j < m; j++)

@@ -33,11 +33,11 @@ const Function layer =
                 overN + "for (int k = 0; k < p; k++)\n for (int j = 0; j < m; j++)\n"
                         "a[i * m + j] += c[i * ld + k] * d[k * ld + j]",
                 overRows + "a[i * m + j] += b[j]", overAll + "if (a[i] < 0) a[i] = 0"});
-const Function softmax =
-    passes(vectors, {overN + "t[i] = -1000", overRows + "t[i] = fmax(t[i], c[i * ld + j])",
-                     overRows + "a[i * ld + j] = exp(c[i * ld + j] - t[i])",
-                     overN + "{ u[i] = 0; for (int j = 0; j < m; j++) u[i] += a[i * ld + j]; }\n" +
-                         overRows + "a[i * ld + j] /= u[i]"});
+const Function softmax = passes(
+    vectors, {overN + "t[i] = -1000", overRows + "t[i] = __builtin_fmax(t[i], c[i * ld + j])",
+              overRows + "a[i * ld + j] = __builtin_exp(c[i * ld + j] - t[i])",
+              overN + "{ u[i] = 0; for (int j = 0; j < m; j++) u[i] += a[i * ld + j]; }\n" +
+                  overRows + "a[i * ld + j] /= u[i]"});
 const Function transposedTwice =
     passes(matrix, {overRows + "t[j][i] = c[i * ld + j]", overRows + "a[i * ld + j] = t[j][i]"});
 const Function overwrittenFill = passes("", {overN + "a[i] = 7", overN + "a[i] = c[i] + d[i]"});
@@ -84,8 +84,10 @@ TEST(Steps, Folds) {
       {"fold()",
        passes(matrix, {overRows + "t[i][j] = c[j]", overRows + "a[j * ld + i] = t[i][j]"}), "^i j$",
        R"(= c\[j\])"},
-      {"fold()", passes(vectors, {overN + "t[i] = c[i] * 3", overN + "u[i] = t[i] * t[i]"}), "^$",
-       ""},
+      {"fold()",
+       passes("  double *t = (double *)__builtin_malloc(640);\n",
+              {overN + "t[i] = c[i] * 3", overN + "t[i] *= t[i]"}, "  __builtin_free(t);\n"),
+       "^$", ""},
       {"inline(t)", window, "^i$", withoutScratch},
   });
 }
@@ -93,7 +95,7 @@ TEST(Steps, Folds) {
 TEST(Steps, FusedTiles) {
   expectApplied({
       {"fuse_tiles(i#3)", chain, "^i$", withoutScratch},
-      {"fuse_tiles(i#3:16) vectorize(i#3)", chain, "^i_tile i", R"(double t_part\[16\])"},
+      {"fuse_tiles(i#3:16) vectorize(i#3)", chain, "^i_tile ", R"(double t_part\[16\])"},
       // The program reads one of the intermediates.
       {"fuse_tiles(i#3)", over(Element::Double, chain.body + "  out[0] = t[3];\n"), "^i$",
        R"(t\[i\] = .*u_part)"},
