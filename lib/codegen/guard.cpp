@@ -1,6 +1,7 @@
 #include "codegen/guard.h"
 
 #include "codegen/overlap.h"
+#include "codegen/products.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -155,6 +156,9 @@ public:
     Set tested = unconditional;
     openWith(tested);
     loadInvariants(tested);
+    std::vector<Poly> evaluated = footprints.extents();
+    forEachPoly(program_, [&](const Poly &poly) { evaluated.push_back(poly); });
+    boundProducts(evaluated, tests_, tested);
     for (const Condition &test : tests_)
       testNow(test, tested);
     flush();
@@ -256,6 +260,7 @@ private:
         const Condition test = reached.given(tested).condition();
         Condition divisors;
         test.mapPolys([&](const Poly &poly) { return collectDivisors(poly, divisors), poly; });
+        boundProducts({}, {test}, tested);
         for (const Condition &each : (divisors && test).conjuncts())
           testNow(each, tested);
         flush();
@@ -287,11 +292,18 @@ private:
                   name + " = " + value.text));
     if (!isIndex || type.bytes < 4 || type == Type::integer())
       return;
-    // Below this, no sum or product of two that the block forms can overflow.
+    // Below this, no product of two can overflow.
     if (type.kind == Type::Unsigned || tested.implies(atLeast(Poly::variable(invariant.name), 0)))
       failures_.push_back(names_.convert(names_.word("address"), {name}).text + " > 0x7fffffff");
     else
       failures_.push_back(name + " < -0x7fffffff || " + name + " > 0x7fffffff");
+  }
+
+  void boundProducts(std::vector<Poly> polys, const std::vector<Condition> &tests,
+                     const Set &tested) {
+    for (const Condition &test : tests)
+      test.mapPolys([&](const Poly &poly) { return polys.emplace_back(poly); });
+    std::ranges::move(productsTooLarge(polys, tested, printer_), std::back_inserter(failures_));
   }
 
   void testNow(const Condition &test, Set &tested) {

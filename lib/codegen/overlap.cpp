@@ -260,6 +260,14 @@ void Footprints::measure(Entry &entry, const std::vector<Use> &uses, const Set &
   assumptions_ = assumptions_ && dense.given(known).condition();
 }
 
+std::vector<Poly> Footprints::extents() const {
+  std::vector<Poly> polys;
+  for (const Entry &entry : entries_)
+    for (const Bounds &bounds : {entry.rows.value_or(Bounds{}), entry.columns})
+      polys.insert(polys.end(), {bounds.lower, bounds.upper, bounds.upper - bounds.lower});
+  return polys;
+}
+
 Lines Footprints::overlapTests(const std::string &bail, ScalarPrinter &printer) const {
   TestPrinter out(bail, printer);
   std::vector<const Entry *> tables;
@@ -293,10 +301,7 @@ Lines Footprints::overlapTests(const std::string &bail, ScalarPrinter &printer) 
     return entry->array->layout == Array::NestedVectors;
   };
   const auto addressOf = [&](const Entry *entry) {
-    const std::string base = printer.baseOf(entry->array->name);
-    return printer.names
-        .convert("const void *", {base.ends_with(".data()") ? base : base + ".data()"})
-        .text;
+    return printer.names.convert("const void *", {printer.pointerTo(entry->array->name)}).text;
   };
   for (const Entry *a : tables) {
     if (isNested(a) && !a->array->lengthText.empty() && a->rows)

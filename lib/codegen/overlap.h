@@ -13,6 +13,8 @@ public:
 
   /// What must hold for the extents to be right, and for rows not to run into each other.
   const Condition &assumptions() const { return assumptions_; }
+  /// What the tests evaluate.
+  std::vector<Poly> extents() const;
   Lines overlapTests(const std::string &bail, ScalarPrinter &printer) const;
 
   struct Entry {

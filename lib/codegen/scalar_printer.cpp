@@ -66,12 +66,21 @@ std::string ScalarPrinter::baseOf(const std::string &array) const {
   return found->text;
 }
 
+bool ScalarPrinter::hasNestedVectors(const std::string &array) const {
+  const Array *found = names.region().findArray(array);
+  return found != nullptr && found->layout == Array::NestedVectors;
+}
+
+std::string ScalarPrinter::pointerTo(const std::string &array) const {
+  const bool isVector = hasNestedVectors(array) && names.region().findInvariant(array) == nullptr;
+  return baseOf(array) + (isVector ? ".data()" : "");
+}
+
 std::string ScalarPrinter::print(const Access &access) {
-  const Array *array = names.region().findArray(access.array);
-  std::string text = baseOf(access.array);
+  // Through data(), a signed subscript converts to nothing.
+  std::string text = pointerTo(access.array);
   for (const Poly &subscript : access.subscripts) {
-    // Through data(), a signed subscript converts to nothing.
-    if (array != nullptr && array->layout == Array::NestedVectors && !text.ends_with(".data()"))
+    if (hasNestedVectors(access.array) && &subscript != access.subscripts.data())
       text += ".data()";
     text += "[" + indices.print(subscript).text + "]";
   }

@@ -21,6 +21,8 @@ public:
   Line print(const Statement &statement);
   /// What an array's subscripts follow.
   std::string baseOf(const std::string &array) const;
+  /// The same, but never a vector.
+  std::string pointerTo(const std::string &array) const;
   /// `for (offset name = 0; name < count; name++)`, which compilers unroll fully.
   Line unrolledLoop(const std::string &name, const std::string &count, int64_t most, Lines body);
 
@@ -31,6 +33,7 @@ public:
   std::string laneText;
 
 private:
+  bool hasNestedVectors(const std::string &array) const;
   Text invariant(const Expr &expr);
   Text binary(const Expr &expr);
   Text cast(const Expr &expr);

@@ -291,7 +291,8 @@ Text VectorPrinter::operand(const ExprPtr &expr) {
   if (varies(expr))
     return vector(expr);
   // Beside a vector, a scalar of another type is an error, even in a branch that never runs.
-  bool isExact = true;
+  // A literal of 64 bits is a `long long`, but the lanes may be `long`.
+  bool isExact = !expr->type.isInteger() || expr->type.bytes < 8;
   forEachNode(expr, [&](const ExprPtr &node) {
     const Array *array = names_.region().findArray(node->access.array);
     const Invariant *invariant = names_.region().findInvariant(node->text);

@@ -70,8 +70,9 @@ Lines VectorWidth::definitions(int vectorBytes) {
       lines.push_back(directive("#define " + names_.word(macro) + rest));
   };
   const int64_t group = std::min<int64_t>(groupBytes / laneBytes_, lanes);
+  // Without the plus, Clang gives the result its operand's `const`, and `?:` rejects that.
   define("RENEST_REVERSE",
-         "(a) " + shuffle("a, a", lanes, [&](int64_t lane) { return lanes - 1 - lane; }));
+         "(a) " + shuffle("+a, a", lanes, [&](int64_t lane) { return lanes - 1 - lane; }));
   define("RENEST_WIDEN", "(a, b) " + shuffle("a, b", 2 * lanes, [&](int64_t lane) {
                            return lane / 2 + lane % 2 * lanes;
                          }));

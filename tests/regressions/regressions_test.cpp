@@ -118,6 +118,23 @@ const Function testOnEachLane = overDoubles(R"(
   }
 )");
 
+const Function hugeStrides = overDoubles(R"(
+  int planes = n == 9 ? 2 : 1, x = n == 9 ? 3 : 1 << 30, y = x + 1, z = x + 2;
+  for (int plane = 0; plane < planes; plane++)
+    for (int i = 0; i < m; i++)
+      a[plane * x * y * z + i] = c[i];
+)");
+
+const Function reversedArm = overDoubles(R"(
+  for (int i = 0; i < n; i++)
+    a[i] = c[n - i] < d[i] ? c[n - i] : d[i];
+)");
+
+const Function longLiteral = over(Element::Int, R"(
+  for (long i = 0; i < n; i++)
+    a[i] = c[i] + (int)((i + d[i]) & 63);
+)");
+
 TEST(Regressions, GiveTheResultsOfTheOriginal) {
   expectApplied({
       {"pack(d, i)", narrowedOperand},
@@ -133,7 +150,26 @@ TEST(Regressions, GiveTheResultsOfTheOriginal) {
       {"peel(i:1)", counterAsDivisor},
       {"unswap(t)", stepsReadAfterSwaps},
       {"vectorize(i)", testOnEachLane},
+      {"vectorize(i)", hugeStrides},
+      {"vectorize(i)", reversedArm},
+      {"vectorize(i)", longLiteral},
   });
+}
+
+TEST(Regressions, CompareNestedVectorsThatAreMembers) {
+  const Folder folder;
+  folder.write("nest.cpp", R"(#include <vector>
+struct Grids {
+  std::vector<std::vector<float>> &a, &b;
+  void add(int n) {
+    for (int i = 0; i < n; i++)
+      for (int j = 0; j < n; j++)
+        a[j][i] += b[j][i];
+  }
+};
+)");
+  const Finished finished = folder.renest({"nest.cpp", "--recipe", "interchange(j, i)"});
+  EXPECT_EQ(finished.status, 0) << finished;
 }
 
 TEST(Regressions, RefuseStepsThatWouldUndoTheSharingOfALoop) {
