@@ -85,35 +85,28 @@ std::vector<std::string> errorsWith(const Compilation &unit, llvm::ArrayRef<NewC
   return errors;
 }
 
-/// The first error that the file does not have without the new code. It may have some, because
-/// this parse is as strict as Clang, and the first was as lenient as gcc.
-std::optional<std::string> errorWith(const Compilation &unit, llvm::ArrayRef<NewCode> additions) {
-  const std::vector<std::string> errors = errorsWith(unit, additions);
-  if (errors.empty())
-    return std::nullopt;
-  const std::vector<std::string> own = errorsWith(unit, {});
-  for (const std::string &error : errors)
-    if (!llvm::is_contained(own, error))
-      return error;
-  return std::nullopt;
-}
-
 using Faults = std::vector<std::pair<Finding *, std::string>>;
 
-/// Halves the additions until those that do not compile are found.
-Faults faultsAmong(const Compilation &unit, llvm::ArrayRef<NewCode> additions) {
-  const std::optional<std::string> error =
-      additions.empty() ? std::nullopt : errorWith(unit, additions);
-  if (!error)
+/// Halves the additions until those that do not compile are found. This parse is as strict as
+/// Clang, and the first was as lenient as gcc, so the file may have errors of its `own`.
+Faults faultsAmong(const Compilation &unit, llvm::ArrayRef<NewCode> additions,
+                   std::optional<std::vector<std::string>> own = {}) {
+  std::vector<std::string> errors;
+  if (!additions.empty())
+    errors = errorsWith(unit, additions);
+  if (!errors.empty() && !own)
+    own = errorsWith(unit, {});
+  std::erase_if(errors, [&](const std::string &error) { return llvm::is_contained(*own, error); });
+  if (errors.empty())
     return {};
   Faults faults;
   if (additions.size() > 1)
     for (const auto half :
          {additions.take_front(additions.size() / 2), additions.drop_front(additions.size() / 2)})
-      llvm::append_range(faults, faultsAmong(unit, half));
+      llvm::append_range(faults, faultsAmong(unit, half, own));
   if (faults.empty())
     for (const NewCode &addition : additions)
-      faults.emplace_back(addition.finding, *error);
+      faults.emplace_back(addition.finding, errors.front());
   return faults;
 }
 
