@@ -1,7 +1,11 @@
 # shellcheck shell=bash
-# What scripts/demo, scripts/test and .ci/run share. Sourcing it moves to the project's root.
+# What scripts/demo, scripts/test, scripts/sanitize and .ci/run share. Sourcing it moves to the project's root.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+# Where `build` builds, and what it tells CMake.
+folder=build
+settings=()
 
 # install_missing PACKAGE...
 install_missing() {
@@ -28,6 +32,12 @@ build() {
     libgtest-dev libisl-dev ninja-build python3 zlib1g-dev "${@:2}"
   # CMake reads these only for a new build folder, so an existing one keeps its settings.
   CC=clang-22 CXX=clang++-22 LDFLAGS=-fuse-ld=lld CMAKE_GENERATOR=Ninja \
-    cmake -B build --log-level=WARNING
-  cmake --build build --target "$1" --parallel "$(nproc)"
+    cmake -B "$folder" --log-level=WARNING "${settings[@]}"
+  cmake --build "$folder" --target "$1" --parallel "$(nproc)"
+}
+
+# run_tests [CTEST OPTION...]
+run_tests() {
+  build all dpkg-dev file git libclang-rt-22-dev libomp-22-dev libopenblas-dev make patch
+  ctest --test-dir "$folder" --output-on-failure --no-tests=error --parallel "$(nproc)" "$@"
 }

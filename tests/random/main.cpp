@@ -19,15 +19,6 @@ namespace {
 constexpr size_t nestsInBatch = 14;
 constexpr int recipesForNest = 6;
 
-/// The periods have no common factor, so all combinations come up.
-Build buildFor(uint64_t seed) {
-  const std::array<Command, 3> targets = {Command{}, Command{"-march=native", "-mno-avx512f"},
-                                          Command{"-march=native"}};
-  return {.extension = seed % 5 == 3 ? ".cpp" : ".c",
-          .compiler = seed % 2 == 0 ? Compiler::Clang : Compiler::Gcc,
-          .flags = targets.at(seed % 3) + Command{seed % 7 == 4 ? "-O1" : "-O0"}};
-}
-
 std::string textOf(const Code &code) {
   std::string text = "\n";
   for (const CodeLine &line : code.lines)

@@ -2,29 +2,43 @@
 
 namespace renest::test {
 
+Element anyElement(Dice &dice) {
+  using enum Element;
+  return dice.pick<Element>({Double, Double, Float, Float, Float, Int, Unsigned, Short, Byte});
+}
+
 bool isFloating(Element element) { return element == Element::Double || element == Element::Float; }
 
-Values::Values(Dice &dice, const Function &function)
-    : dice_(dice), function_(function), percentOfWrittenReads_(dice.pick<int>({0, 15, 30, 50})),
+Values::Values(Dice &dice, const Function &function, const Setting &setting)
+    : dice_(dice), function_(function), setting_(setting),
+      percentOfWrittenReads_(dice.pick<int>({0, 15, 30, 50})),
       percentOfOddSubscripts_(dice.pick<int>({0, 10, 35})) {
   for (size_t k = 0; k < arrayCount; ++k)
-    ranks_[k] = function.arrays[k].layout != Parameter::Pointer || dice.chance(65) ? 2 : 1;
-  isContiguous = function.arrays[0].layout == Parameter::Pointer && dice.chance(12);
+    ranks_[k] = !setting.isFlat(k, function.arrays[k]) || dice.chance(65) ? 2 : 1;
+  isContiguous = setting.isFlat(0, function.arrays[0]) && dice.chance(12);
 }
 
 std::string Values::subscript(const Counter &counter, bool isPlain) {
   if (isPlain || !dice_.chance(percentOfOddSubscripts_))
-    return counter.name + dice_.spin(percentOfWrittenReads_ ? "{|| + 1| + 1| + 2}" : "{|||| + 1}");
+    return counter.name + dice_.spin(percentOfWrittenReads_
+                                         ? "{|| + 1| + " + setting_.one + "| + 2}"
+                                         : "{|||| + " + setting_.one + "}");
   const std::string &name = counter.name;
-  const std::string other = dice_.pick(counters).name;
-  return dice_.pick({name + " + " + other, "2 * " + name, "2 * " + name + " + 1",
-                     counter.limit + " - " + name, name + " / 2", "1",
-                     name + " - " + other + " + 72"});
+  const auto [other, otherLimit] = dice_.pick(counters);
+  return dice_.pick(
+      {name + " + " + other, "2 * " + name, "2 * " + name + " + 1", counter.limit + " - " + name,
+       name + " / 2", "1", name + " + " + otherLimit + " - " + other,
+       "MIN(" + name + " + 1, " + counter.limit + ")", "(unsigned char)(" + name + " - 2) % 16"});
+}
+
+Operand Values::at(size_t array, const std::string &row, const std::string &column) {
+  const Parameter &parameter = function_.arrays.at(array);
+  const bool isCallers = setting_.storage[array] <= Setting::InlineAccessor;
+  const std::string fullRow = isVector(array) ? "" : (isCallers ? firstRow : "") + row;
+  return {setting_.element(dice_, array, parameter, fullRow, column), parameter.element};
 }
 
 Operand Values::access(size_t array, bool isWritten) {
-  const Parameter &parameter = function_.arrays.at(array);
-  const std::string name(1, static_cast<char>('a' + array));
   // Mostly two different counters in the order of their loops, as people write.
   const int last = static_cast<int>(counters.size()) - 1;
   int column = dice_.chance(60) ? last : dice_.between(0, last);
@@ -35,15 +49,13 @@ Operand Values::access(size_t array, bool isWritten) {
   const std::string inner = subscript(counters[column], isPlain);
   const std::string outer = subscript(counters[row], isPlain);
 
-  std::string index = outer + "][" + inner;
-  if (isContiguous && last > 0 && parameter.layout == Parameter::Pointer)
-    index = counters[last - 1].name + " * " + counters[last].limit + " + " +
-            subscript(counters[last], true);
-  else if (ranks_[array] == 1)
-    index = !isWritten && dice_.chance(8) ? counters[column].name + " * p" : inner;
-  else if (parameter.layout == Parameter::Pointer)
-    index = (outer.size() == 1 ? outer : "(" + outer + ")") + " * ld + " + inner;
-  return {name + "[" + index + "]", parameter.element};
+  if (isContiguous && last > 0 && setting_.isFlat(array, function_.arrays[array]))
+    return {setting_.element(dice_, array, function_.arrays[array], "",
+                             counters[last - 1].name + " * " + counters[last].limit + " + " +
+                                 subscript(counters[last], true)),
+            function_.arrays[array].element};
+  const bool isStrided = isVector(array) && !isWritten && dice_.chance(8);
+  return at(array, outer, isStrided ? counters[column].name + " * p" : inner);
 }
 
 Operand Values::target() { return access(dice_.between(0, 1), true); }
@@ -53,7 +65,7 @@ Operand Values::read() {
   return access(first + dice_.between(0, 1), false);
 }
 
-std::string Values::converted(const Operand &operand, Element element) {
+std::string converted(const Operand &operand, Element element) {
   if (isFloating(operand.element) && !isFloating(element))
     return "(int)(8 * " + operand.text + ")";
   return operand.text;
@@ -65,8 +77,7 @@ std::string Values::leaf(Element element) {
   if (dice_.chance(6))
     return dice_.pick(counters).name;
   if (ranks_[2] == 1 && !isFloating(function_.arrays[3].element) && dice_.chance(8))
-    return converted({"c[" + access(3, false).text + " & 31]", function_.arrays[2].element},
-                     element);
+    return converted(at(2, "", access(3, false).text + " & 31"), element);
   return converted(read(), element);
 }
 
@@ -90,15 +101,13 @@ std::string Values::value(Element element, int depth) {
     return cat({leaf(element), " * ", leaf(element)});
   if (kind == 14) {
     const std::string cast = "(" + typeName(element) + ")(";
-    return cat({"(", dice_.chance(60) ? dataCondition() : affineCondition(), " ? ", cast, inner(),
-                ") : ", cast, inner(), "))"});
+    return cat({"(", condition(), " ? ", cast, inner(), ") : ", cast, inner(), "))"});
   }
   if (kind == 15) {
     const auto x = comparableRead(element);
     const auto y = comparableRead(element);
     if (x && y && x->text != y->text)
-      return cat(
-          {"(", x->text, dice_.spin(" {<|>} "), y->text, " ? ", x->text, " : ", y->text, ")"});
+      return cat({dice_.spin("{MIN|MAX}("), x->text, ", ", y->text, ")"});
   }
   if (!isFloating(element))
     return cat({"((", inner(), dice_.spin(") {>> 1|/ 3|% 7|& 63|^ 5|* 3})")});
@@ -110,6 +119,17 @@ std::string Values::value(Element element, int depth) {
 
 std::string Values::valueWith(const Operand &operand, Element element) {
   return cat({converted(operand, element), dice_.spin(" {+|-|*} "), value(element, 1)});
+}
+
+std::string Values::condition() {
+  const std::string first = dice_.chance(50) ? affineCondition() : dataCondition();
+  if (dice_.chance(80))
+    return first;
+  // Compilers warn of two tests on one value that overlap.
+  const std::string second = dataCondition();
+  return first[0] == second[0]
+             ? first
+             : cat({"(", first, dice_.chance(50) ? ") && (" : ") || (", second, ")"});
 }
 
 std::string Values::affineCondition() {

@@ -6,11 +6,10 @@
 namespace renest::test {
 namespace {
 
-Case vectorized(Element element, const std::string &statement,
-                const std::string &code = "vector_size") {
+Case vectorized(Element element, const std::string &statement) {
   const std::string body = "\n  " + typeName(element) +
                            " total = b[0];\n  for (int i = 0; i < n; i++)\n    " + statement;
-  return {"vectorize(i)", over(element, body + "\n  out[0] = total;\n"), "", code};
+  return {"vectorize(i)", over(element, body + "\n  out[0] = total;\n"), "", "vector_size"};
 }
 
 TEST(Steps, VectorizeOneLoop) {
@@ -22,7 +21,7 @@ TEST(Steps, VectorizeOneLoop) {
       vectorized(Float, "a[i] = c[n - 1 - i];"),
       vectorized(Double, "a[n - i] += c[i];"),
       vectorized(Float, "a[i] = c[i] * 0.1 + d[i];"),
-      vectorized(Float, "if (c[i] > 0) a[i] = d[i];", "lanes"),
+      vectorized(Float, "if (c[i] > 0) a[i] = d[i];"),
       vectorized(Double, "a[i] = c[i] > 0 ? d[i] : -b[i];"),
       vectorized(Double, "if (i != m) a[i] = c[i];"),
       vectorized(Byte, "a[i] = (c[i] + d[i] + 1) >> 1;"),

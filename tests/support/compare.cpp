@@ -6,20 +6,6 @@
 namespace renest::test {
 namespace {
 
-std::string declaration(const Parameter &array, const std::string &name) {
-  const std::string type = typeName(array.element);
-  switch (array.layout) {
-  case Parameter::FixedRows:
-    return type + " (*" + name + ")[" + std::to_string(rowLength) + "]";
-  case Parameter::VariableRows:
-    return type + " (*" + name + ")[ld]";
-  case Parameter::RowPointers:
-    return type + " **" + name;
-  default:
-    return type + " *" + name;
-  }
-}
-
 /// A source file of functions and the runner's table of them.
 class Table {
 public:
@@ -28,7 +14,8 @@ public:
   /// The compiler's messages about this function will start with `@number:`.
   void add(const Function &function, size_t number, size_t original) {
     const std::string name = "f" + std::to_string(number);
-    functions_ << "#line 1 \"@" << number << "\"\nstatic " << function.text(name);
+    functions_ << "#line 1 \"@" << number << "\"\n"
+               << function.above << "static " << function.text(name);
     entries_ << "{(void (*)(void))" << name << ", " << original << ", " << function.isRestrict
              << ", {";
     for (const Parameter &array : function.arrays)
@@ -39,9 +26,9 @@ public:
 
   Finished compile(const Folder &folder, const Build &build) const {
     const std::string file = name_ + build.extension;
-    folder.write(file, prelude + entryInC + "extern int fellBack;\n" + functions_.str() +
-                           "struct Entry " + name_ + "[] = {\n" + entries_.str() +
-                           "{0, 0, 0, {0}}};\n");
+    folder.write(file, prelude + build.declarations + entryInC + "extern int fellBack;\n" +
+                           functions_.str() + "struct Entry " + name_ + "[] = {\n" +
+                           entries_.str() + "{0, 0, 0, {0}}};\n");
     const Command flags = {"-Wno-unused-parameter", "-c", file};
     return folder.run(compilerFor(file, build.compiler) + build.flags + flags);
   }
@@ -58,8 +45,9 @@ void compileOriginals(const Folder &folder, const std::vector<Function> &origina
   for (size_t i = 0; i < originals.size(); ++i)
     table.add(originals[i], i, i);
   const Command flags = {"-fsanitize-coverage=func,trace-loads,trace-stores",
-                         "-fsanitize=undefined", "-fsanitize-trap=undefined"};
-  const Finished finished = table.compile(folder, {build.extension, Compiler::Clang, flags});
+                         "-fsanitize=undefined,float-cast-overflow", "-fsanitize-trap=all"};
+  const Finished finished =
+      table.compile(folder, {build.extension, Compiler::Clang, flags, build.declarations});
   if (finished.status != 0)
     throw std::runtime_error("an original does not build:\n" + finished.err);
 }
@@ -72,6 +60,7 @@ void compileRewrites(const Folder &folder, const std::vector<Function> &original
   for (size_t i = 0; i < rewrites.size(); ++i) {
     Function function = originals.at(rewrites[i].original);
     function.body = rewrites[i].body;
+    function.above = rewrites[i].above;
     if (verdicts[i].problem.empty())
       table.add(function, i, rewrites[i].original);
   }
@@ -92,6 +81,20 @@ void compileRewrites(const Folder &folder, const std::vector<Function> &original
 std::string typeName(Element element) {
   static const std::array names = {"double", "float", "int", "unsigned", "short", "unsigned char"};
   return names.at(static_cast<size_t>(element));
+}
+
+std::string declaration(const Parameter &array, const std::string &name) {
+  const std::string type = typeName(array.element);
+  switch (array.layout) {
+  case Parameter::FixedRows:
+    return type + " (*" + name + ")[" + std::to_string(rowLength) + "]";
+  case Parameter::VariableRows:
+    return type + " (*" + name + ")[ld]";
+  case Parameter::RowPointers:
+    return type + " **" + name;
+  default:
+    return type + " *" + name;
+  }
 }
 
 std::string Function::text(const std::string &name) const {

@@ -19,17 +19,25 @@ struct Parameter {
 };
 
 std::string typeName(Element element);
+std::string declaration(const Parameter &array, const std::string &name);
 
 struct Function {
   std::array<Parameter, arrayCount> arrays;
   bool isRestrict = false;
   std::string body;
+  /// Declarations that the body uses, which may hold the nests.
+  std::string above;
 
   std::string text(const std::string &name) const;
 };
 
 /// What a file of functions must start with.
-inline const std::string prelude = "#include <math.h>\n#include <stddef.h>\n";
+inline const std::string prelude = R"(#include <math.h>
+#include <stddef.h>
+#include <stdlib.h>
+#define MIN(x, y) ((x) < (y) ? (x) : (y))
+#define MAX(x, y) ((x) > (y) ? (x) : (y))
+)";
 /// The expression that a rewritten body evaluates when it runs the original loops after all.
 inline const std::string fallbackProbe = "fellBack = 1";
 
@@ -44,12 +52,15 @@ struct Rewrite {
   /// An index into the originals.
   size_t original = 0;
   std::string body;
+  std::string above;
 };
 
 struct Build {
   std::string extension = ".c";
   Compiler compiler = Compiler::Gcc;
   Command flags;
+  /// What all the functions share.
+  std::string declarations;
 };
 
 /// One verdict for each rewrite. Throws if an original does not build.

@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <cstring>
 #include <random>
+#include <string_view>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -50,6 +51,7 @@ const std::vector<Input> inputs = {
     {70, 11, 2},
     {6, 9, 67},
     {27, 21, 19},
+    {29, 27, 26},
     {9, 12, 5, 14},
     {9, 12, 5, 12},
     {11, 13, 4, 7},
@@ -95,38 +97,51 @@ sigjmp_buf onUndefinedBehaviour;
 size_t sizeOf(int element) { return std::array<size_t, 6>{8, 4, 4, 4, 2, 1}.at(element); }
 
 template <typename T>
-void fill(Word *data, double low, double high, std::minstd_rand &random) {
-  for (size_t i = 0; i < std::size(memory.arrays[0].data); ++i) {
-    const auto value = static_cast<T>(low + (high - low) * random() / std::minstd_rand::max());
-    std::memcpy(reinterpret_cast<char *>(data) + i * sizeof value, &value, sizeof value);
+void fill(void *data, size_t count, double low, double high, unsigned seed) {
+  constexpr size_t poolSize = 1 << 16;
+  static const std::vector<T> pool = [&] {
+    std::minstd_rand random(1); // NOLINT(bugprone-random-generator-seed): runs must repeat
+    std::vector<T> values(2 * poolSize);
+    for (T &value : values)
+      value = static_cast<T>(low + (high - low) * random() / std::minstd_rand::max());
+    return values;
+  }();
+  std::memcpy(data, &pool[seed * 7919 % poolSize], count * sizeof(T));
+}
+
+} // namespace
+
+/// Functions that own their arrays call these two.
+extern "C" void fillElements(void *data, size_t count, int element, int seed) {
+  switch (static_cast<Element>(element)) {
+  case Element::Double:
+    return fill<double>(data, count, -1, 1, seed);
+  case Element::Float:
+    return fill<float>(data, count, -1, 1, seed);
+  case Element::Int:
+    return fill<int>(data, count, -100, 100, seed);
+  case Element::Unsigned:
+    return fill<unsigned>(data, count, 0, 1000, seed);
+  case Element::Short:
+    return fill<short>(data, count, -300, 300, seed);
+  case Element::Byte:
+    return fill<unsigned char>(data, count, 0, 255, seed);
   }
 }
 
+extern "C" void reach(const void *address);
+
+extern "C" void digestBytes(const void *data, size_t bytes, double *into) {
+  reach(into);
+  *into += std::hash<std::string_view>()({static_cast<const char *>(data), bytes}) >> 24;
+}
+
+namespace {
+
 void fillArrays(const Entry &entry) {
-  std::minstd_rand random(1); // NOLINT(bugprone-random-generator-seed): runs must repeat
-  for (size_t k = 0; k < arrayCount; ++k) {
-    Word *data = memory.arrays[k].data;
-    switch (static_cast<Element>(entry.arrays[k].element)) {
-    case Element::Double:
-      fill<double>(data, -1, 1, random);
-      break;
-    case Element::Float:
-      fill<float>(data, -1, 1, random);
-      break;
-    case Element::Int:
-      fill<int>(data, -100, 100, random);
-      break;
-    case Element::Unsigned:
-      fill<unsigned>(data, 0, 1000, random);
-      break;
-    case Element::Short:
-      fill<short>(data, -300, 300, random);
-      break;
-    case Element::Byte:
-      fill<unsigned char>(data, 0, 255, random);
-      break;
-    }
-  }
+  for (size_t k = 0; k < arrayCount; ++k)
+    fillElements(memory.arrays[k].data, std::size(memory.arrays[k].data), entry.arrays[k].element,
+                 k);
 }
 
 char *firstElement(const Entry &entry, const Input &input, size_t k) {
