@@ -12,10 +12,15 @@ namespace {
 
 bool isScalar(const Access &access) { return access.subscripts.empty() && access.field.empty(); }
 
+bool isLoadOf(const ExprPtr &value, const Access &access) {
+  return value->kind == Expr::Load && value->access.str() == access.str();
+}
+
 bool isZero(const ExprPtr &value) {
   if (value->kind == Expr::Cast)
     return isZero(value->operands[0]);
-  return value->kind == Expr::Literal && value->text.find_first_not_of("0.fF") == std::string::npos;
+  return value->kind == Expr::Literal && value->text.find_first_of("0.") == 0 &&
+         value->text.find_first_not_of("0.fF") == std::string::npos;
 }
 
 bool reads(const Statement &statement, const std::string &array) {
@@ -126,32 +131,72 @@ bool endsInOneStore(const Region &region, const Access &scalar, const std::vecto
          });
 }
 
+/// The terms of a chain of `+`.
+std::vector<ExprPtr> termsOf(const ExprPtr &value) {
+  if (value->kind != Expr::Binary || value->text != "+")
+    return {value};
+  std::vector<ExprPtr> terms = termsOf(value->operands[0]);
+  std::ranges::copy(termsOf(value->operands[1]), std::back_inserter(terms));
+  return terms;
+}
+
+/// The value less one term that loads `access`, if nothing else in it reads that array. Null if
+/// there is no such term.
+ExprPtr without(const ExprPtr &value, const Access &access) {
+  std::vector<ExprPtr> terms = termsOf(value);
+  const auto own =
+      std::ranges::find_if(terms, [&](const ExprPtr &term) { return isLoadOf(term, access); });
+  if (own == terms.end() || terms.size() == 1)
+    return nullptr;
+  terms.erase(own);
+  ExprPtr rest = terms[0];
+  for (size_t at = 1; at < terms.size(); ++at)
+    rest = makeBinary("+", rest, terms[at]);
+  return reads({.value = rest}, access.array) ? nullptr : rest;
+}
+
 /// `s = 0; s += term; out = f(s);` becomes `out = 0; out += term; out = f(out);`, and
-/// `s = 0; s += term; out += s;` becomes `out += term;`.
+/// `s = 0; s += term; out += s + bias;` becomes `out += term; out += bias;`.
 void removeAccumulator(Region &region) {
   const Statement sum = deepestSumOf(region);
   const Access &scalar = sum.target;
-  const std::vector<size_t> users = usersOf(region, scalar.array);
-  const Statement store = region.statements[users.back()];
-  const ExprPtr added = addendOf(store);
-  const bool isAdded = added && added->kind == Expr::Load && users.size() == 3;
-  if (!endsInOneStore(region, scalar, users) || (!isAdded && reads(store, store.target.array)))
+  const Group users = usersOf(region, scalar.array);
+  Statement &store = region.statements[users.back()];
+  const Access element = store.target;
+  const ExprPtr added = without(store.value, element);
+  const auto onlyAdds = [&](size_t at) {
+    const Statement &user = region.statements[at];
+    return at == users.front() || at == users.back() ||
+           (user.target.array == scalar.array && without(user.value, scalar) &&
+            !reads({.value = user.predicate ? user.predicate : makeTest({})}, scalar.array));
+  };
+  const bool isAdded = added && (isLoadOf(added, scalar) || without(added, scalar)) &&
+                       std::ranges::all_of(users, onlyAdds);
+  if (!endsInOneStore(region, scalar, users) || (!isAdded && reads(store, element.array)))
     throw UserError("`winograd` keeps partial sums in the output, so " +
                         ticked(identifierOf(scalar.array)) +
                         " must have the output's type, and end in one store that adds it to an "
                         "element or does not read that element",
                     sum.where);
+  if (isAdded)
+    store.value = added;
   for (const size_t at : users)
     region.statements[at] = mapAccesses(region.statements[at], [&](const Access &access) {
-      return access.array == scalar.array ? store.target : access;
+      return access.array == scalar.array ? element : access;
     });
-  if (isAdded || store.value->kind == Expr::Load)
+  if (isLoadOf(store.value, element))
     erase(region, users.back());
   Statement &first = region.statements[users.front()];
   if (isAdded && isZero(first.value))
     erase(region, users.front());
   else if (isAdded)
     first.value = makeBinary("+", makeLoad(first.target), first.value);
+}
+
+bool takesThreeValues(const Set &domain, const Poly &value) {
+  const auto most = domain.maxOf(value);
+  const auto least = domain.maxOf(-value);
+  return most && least && *most + *least == Convolution::taps - 1;
 }
 
 /// The loads with subscripts that a value comes from, through the scalars that are set before.
@@ -178,6 +223,26 @@ const Statement &deepestSumOf(const Region &region) {
   if (sum == region.statements.end() || !addendOf(*sum))
     throw UserError("`winograd` needs a sum of products that all have the sum's own type");
   return *sum;
+}
+
+void countWindowsFromOutputs(Region &region) {
+  const Scope scope = deepestSumOf(region).scope;
+  const Set domain(affinePart(scope.domain));
+  for (auto inner = scope.loops.begin(); inner != scope.loops.end(); ++inner)
+    for (auto outer = scope.loops.begin(); outer != inner; ++outer) {
+      const Poly pixel = Poly::variable(*inner);
+      const Poly position = Poly::variable(*outer);
+      const auto relates = [&](const Condition &test) {
+        return test.mentionsAny({*inner}) && test.mentionsAny({*outer});
+      };
+      if (std::ranges::none_of(scope.domain.conjuncts(), relates) ||
+          !takesThreeValues(domain, pixel - position) || takesThreeValues(domain, pixel))
+        continue;
+      for (Statement &statement : region.statements)
+        if (std::ranges::count(statement.scope.loops, *inner) > 0)
+          statement = substituted(statement, {{*inner, pixel + position}});
+      break;
+    }
 }
 
 Statement outlineOfDeepestSum(const Region &region) {

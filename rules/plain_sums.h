@@ -8,6 +8,9 @@ namespace renest {
 /// Of the statements that add to their target, the first with most loops. Throws UserError.
 const Statement &deepestSumOf(const Region &region);
 
+/// Where a loop round it runs from `y - 1` to `y + 1`, say, makes it run from -1 to 1.
+void countWindowsFromOutputs(Region &region);
+
 /// Its subscripts, seen through the scalars and tests that hide them. It computes something else.
 Statement outlineOfDeepestSum(const Region &region);
 

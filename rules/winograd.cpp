@@ -39,6 +39,7 @@ void normalize(RegionEdit &edit, const Step &step) {
   Region &region = edit.region;
   if (!region.allowed.reassociate)
     throw UserError(ticked(step.str()) + " changes how sums round, so it needs --reassociate");
+  countWindowsFromOutputs(region);
   Step specialize{"specialize"};
   for (const auto &[name, value] : convolutionSizesOf(outlineOfDeepestSum(region), region))
     specialize.arguments.push_back({name, value.str()});

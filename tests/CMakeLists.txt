@@ -35,6 +35,7 @@ renest_test(builder renest_frontend test_support)
 target_sources(builder_test PRIVATE frontend/project.cpp)
 renest_test(rewrite renest_rewrite test_support)
 renest_test(driver renest_driver test_support)
+renest_test(algebra test_support)
 renest_test(cli test_support clang_libraries)
 
 renest_test(rules test_compare renest_rules)

@@ -39,29 +39,44 @@ Names sizesIn(const Condition &domain) {
   return sizes;
 }
 
-std::optional<Pair> pairOf(const Access &input, Pair pair, const Names &sizes) {
-  std::vector<std::pair<Poly, Poly>> slopes;
+/// Nothing unless the input is linear in both loops.
+std::optional<Names> differingFactors(const Access &input, const Pair &pair) {
+  Names names;
   for (const Poly &subscript : input.subscripts) {
     const auto along = subscript.slope(pair.position);
     const auto within = subscript.slope(pair.tap);
     if (!along || !within)
       return {};
-    slopes.emplace_back(*along, *within);
     std::ranges::set_symmetric_difference(along->variables(), within->variables(),
-                                          std::inserter(pair.ones, pair.ones.end()));
+                                          std::inserter(names, names.end()));
   }
-  if (!isInvariant(pair.ones) ||
-      std::ranges::any_of(pair.ones, [&](const std::string &name) { return sizes.contains(name); }))
-    return {};
-  const Substitution ones = setToOne(pair.ones);
-  for (const int sign : {1, -1}) {
-    pair.isFlipped = sign < 0;
-    if (std::ranges::all_of(slopes, [&](const auto &each) {
-          return (each.first - sign * each.second).substitute(ones) == 0;
-        }))
-      return pair;
-  }
-  return {};
+  return names;
+}
+
+bool slides(const Access &input, const Pair &pair) {
+  return std::ranges::all_of(input.subscripts, [&](const Poly &subscript) {
+    const Poly within = subscript.slope(pair.tap).value_or(0) * (pair.isFlipped ? -1 : 1);
+    return (subscript.slope(pair.position).value_or(0) - within).substitute(setToOne(pair.ones)) ==
+           0;
+  });
+}
+
+void addPairs(const Access &input, const std::string &position,
+              const std::vector<std::string> &summed, const Names &sizes,
+              std::vector<Pair> &pairs) {
+  // A loop that moves by a constant multiple is the window's, even if the multiple is not 1.
+  const bool hasPlainTap = std::ranges::any_of(summed, [&](const std::string &tap) {
+    return differingFactors(input, {position, tap}) == Names();
+  });
+  const auto mayBeOne = [&](const std::string &name) {
+    return !hasPlainTap && isInvariant({name}) && !sizes.contains(name);
+  };
+  for (const std::string &tap : summed)
+    if (const auto ones = differingFactors(input, {position, tap});
+        ones && std::ranges::all_of(*ones, mayBeOne))
+      for (const bool isFlipped : {false, true})
+        if (const Pair pair{position, tap, isFlipped, *ones}; slides(input, pair))
+          pairs.push_back(pair);
 }
 
 struct Roles {
@@ -91,9 +106,7 @@ void findRoles(const Statement &statement, const Access &filter, const Access &i
   const Names sizes = sizesIn(statement.scope.domain);
   std::vector<Pair> pairs;
   for (const std::string &position : loopsIn(true, false, true))
-    for (const std::string &tap : summed)
-      if (const auto pair = pairOf(input, {position, tap}, sizes))
-        pairs.push_back(*pair);
+    addPairs(input, position, summed, sizes, pairs);
   for (auto columns = pairs.begin(); columns != pairs.end(); ++columns)
     for (auto rows = columns + 1; rows != pairs.end(); ++rows) {
       Names ones = rows->ones;
@@ -241,10 +254,15 @@ Names Convolution::loops() const {
 
 ExprPtr addendOf(const Statement &statement) {
   const Expr &value = *statement.value;
+  const auto isTotal = [&](const ExprPtr &operand) {
+    return operand->kind == Expr::Load && operand->access.str() == statement.target.str();
+  };
+  if ((value.text == "__builtin_fma" || value.text == "__builtin_fmaf") &&
+      value.errnoValues == Expr::NoErrno && isTotal(value.operands[2]))
+    return makeBinary("*", value.operands[0], value.operands[1]);
   if (value.kind == Expr::Binary && value.text == "+")
     for (const size_t side : {0, 1})
-      if (const Expr &total = *value.operands[side];
-          total.kind == Expr::Load && total.access.str() == statement.target.str())
+      if (isTotal(value.operands[side]))
         return value.operands[1 - side];
   return nullptr;
 }

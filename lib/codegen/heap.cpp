@@ -98,18 +98,18 @@ Lines Heap::allocate(const Set &known, const std::string &bail) {
   if (!isUsed())
     return {};
   Lines lines = sizeTest(known, bail);
+  const std::string error = names_.word("error");
+  const std::string before = names_.word("error_before");
+  append(lines, errnoAddress(error, names_));
+  lines.push_back(declaration("", "int " + before + " = *" + error));
   std::string bytes = layOut(Buffer::Heap, "shared_bytes", lines);
   if (std::ranges::count(buffers_, Buffer::ThreadHeap, &Buffer::home) > 0) {
     const std::string part = layOut(Buffer::ThreadHeap, "part_bytes", lines);
     append(lines, countThreads(bytes, bail));
     bytes += " + " + names_.word("threads") + " * " + part;
   }
-  const std::string error = names_.word("error");
-  const std::string before = names_.word("error_before");
   const std::string memory = names_.word("memory");
-  append(lines, errnoAddress(error, names_));
-  append(lines, {declaration("", "int " + before + " = *" + error),
-                 declaration("", "void *const " + memory + " = __builtin_malloc(" + bytes + " + " +
+  append(lines, {declaration("", "void *const " + memory + " = __builtin_malloc(" + bytes + " + " +
                                      padding + ")"),
                  constant(names_.word("heap"),
                           "(" + names_.reinterpret(names_.word("address"), {memory}).text + " + " +

@@ -1,5 +1,6 @@
 #include "plan/planner.h"
 
+#include "plan/convolutions.h"
 #include "plan/library.h"
 #include "plan/normal_form.h"
 #include "plan/sequences.h"
@@ -213,8 +214,10 @@ private:
 } // namespace
 
 std::optional<Recipe> plan(const Region &region, bool isSequence, const PlanOptions &options) {
-  // The nests of a sequence call the library each alone.
+  // The nests of a sequence call the library, or are transformed, each alone.
   if (const auto steps = librarySteps(region, isSequence, options))
+    return isSequence ? std::nullopt : std::optional(Recipe{{*steps}});
+  if (const auto steps = winogradSteps(region))
     return isSequence ? std::nullopt : std::optional(Recipe{{*steps}});
   if (const auto first = joiningSteps(region, options.ignoreCost))
     if (auto steps = Search(region, Subject::Joined, options).after(*first, false))

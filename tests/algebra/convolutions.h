@@ -107,4 +107,24 @@ inline const Spelling clampedWindow = {R"(
       }
 )"};
 
+inline const Spelling loopsOverPixels = {R"(
+  for (int f = 0; f < nf; f++)
+    for (int y = 0; y < h; y++)
+      for (int x = 0; x < w; x++) {
+        T sum = 1;
+        for (int c = 0; c < nc; c++)
+          for (int row = y - 1; row <= y + 1; row++)
+            for (int col = x - 1; col <= x + 1; col++) {
+              T pixel;
+              if (row >= 0 && row < h && col >= 0 && col < w)
+                pixel = in[(c * h + row) * ip + col];
+              else
+                pixel = 0;
+              sum += pixel * weights[(f * nc + c) * 9 + (row - y + 1) * 3 + col - x + 1];
+            }
+        sum += bias[0];
+        out[(f * h + y) * op + x] += sum + bias[f];
+      }
+)"};
+
 } // namespace renest::test

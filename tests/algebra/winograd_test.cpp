@@ -75,12 +75,20 @@ TEST(Winograd, ValidBatchOfDoubles) {
 }
 
 TEST(Winograd, ChannelsLastWithActivationOnTheHeap) {
-  expectWithin(boundOfFour,
-               {channelsLast, "winograd(4)", "float", ".cpp", Compiler::Gcc, {"--scratch=1000000"}});
+  expectWithin(
+      boundOfFour,
+      {channelsLast, "winograd(4)", "float", ".cpp", Compiler::Gcc, {"--scratch=1000000"}});
 }
 
 TEST(Winograd, FlippedFilterWithTwoSums) {
   expectWithin(boundOfFour, {flippedWithTwoSums, "winograd(4)", "double", ".c", Compiler::Clang});
+}
+
+// Compilers split vectors that are wider than the target's, so this runs anywhere.
+TEST(Winograd, LoopsOverPixelsInTheWidestVectors) {
+  expectWithin(
+      boundOfFour,
+      {loopsOverPixels, "winograd(4)", "float", ".c", Compiler::Clang, {}, {"-D__AVX512F__"}});
 }
 
 TEST(Winograd, ClampedWindowOnThreads) {
@@ -114,11 +122,33 @@ TEST(Winograd, NeedsPermission) {
   EXPECT_THAT(rewrite(validBatch.body, {}).out, Not(HasSubstr("winograd")));
 }
 
+TEST(Winograd, IsPlannedWhereItWins) {
+  const auto planFor = [](const std::string &body) { return rewrite(body, {"--reassociate"}).err; };
+  EXPECT_THAT(planFor(validBatch.body), HasSubstr(": winograd(4, f:4, y:4, x:6)"));
+  EXPECT_THAT(planFor(replaced(validBatch.body, "c < nc", "c < 1")), Not(HasSubstr("winograd")));
+  EXPECT_THAT(planFor(runTimeWindow.body), Not(HasSubstr("winograd")));
+}
+
+TEST(Winograd, LeavesSmallerSizesToTheStepsAfterElse) {
+  const std::string code =
+      rewrite(validBatch.body, {"--reassociate", "--recipe=winograd(2, c:16) else vectorize(x)"})
+          .out;
+  EXPECT_THAT(code, testing::ContainsRegex("nc >= 16.*in_points.*} else if"));
+}
+
+TEST(Winograd, KeepsALookupByTheSum) {
+  const std::string body =
+      replaced(runTimeWindow.body, "x] = sum", "x] = bias[(unsigned char)sum]");
+  EXPECT_THAT(rewrite(body, {"--reassociate", "--recipe=winograd(2)"}).out,
+              testing::ContainsRegex(R"(= bias\[[^;]*out\[)"));
+}
+
 TEST(Winograd, RefusesNearMisses) {
   const std::string &valid = validBatch.body;
   expectRefused(replaced(valid, "dx < 3", "dx < 5"), "`dx` takes 5 values");
   expectRefused(replaced(valid, "x + dx", "2 * x + dx"), "no window slides");
   expectRefused(replaced(valid, "x + dx", "x + 2 * dx"), "no window slides");
+  expectRefused(replaced(valid, "y + dy", "y + 2 * dy"), "no window slides");
   expectRefused(replaced(valid, "x + dx", "(x + dx) % w"), "no window slides");
   expectRefused(valid, "this step is written", "winograd(3)");
   expectRefused(replaced(valid, "b * nc + c) * ih", "b * nc + c + f) * ih"), "filters that share");
@@ -129,8 +159,9 @@ TEST(Winograd, RefusesNearMisses) {
   expectRefused(valid, "neither `float` nor `double`", "winograd(4)", "int");
   expectRefused(replaced(channelsLast.body, "? 0 :", "? 1 :"), "products of two elements");
   expectRefused(replaced(runTimeWindow.body, "col >= 0", "col >= 0 && col != 7"), "rectangle");
-  expectRefused(replaced(runTimeWindow.body, "T sum", "double sum"), "the sum's own type");
+  expectRefused(replaced(runTimeWindow.body, "T sum", "double sum"), "the output's type");
   expectRefused(replaced(runTimeWindow.body, "x] = sum", "x] *= sum"), "partial sums");
+  expectRefused(replaced(loopsOverPixels.body, "sum += bias[0]", "sum *= 2"), "partial sums");
   expectRefused(valid, "takes over the convolution's six loops", "winograd(4) vectorize(x)");
   expectRefused(valid, "cannot be packed", "strip_mine(f:4) pack(weights, f_tile) winograd(4)");
 }

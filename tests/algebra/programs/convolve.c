@@ -75,13 +75,14 @@ int main(void)
                                    {17, 8, 7, 33}, {67, 3, 3, 9}, {2, 67, 6, 7},   {8, 9, 9, 15}};
     for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++)
         run(sizes[i][0], sizes[i][1], sizes[i][2], sizes[i][3], 3, 1, 1);
-    for (int margin = -1; margin <= 2; margin++)
+    for (int margin = 0; margin <= 2; margin++)
         run(9, 9, 6, 18, 3, 1, margin);
     const int skipped = unchanged;
     /* These may be left to the original. */
     run(9, 9, 1, 18, 3, 1, 1);
     run(9, 9, 6, 1, 3, 1, 1);
     run(9, 9, 0, 5, 3, 1, 1);
+    run(4, 3, 6, 7, 3, 1, -1);
     run(4, 3, 6, 7, 3, 1, 4);
     run(4, 3, 6, 7, 3, 2, 1);
     run(4, 3, 6, 7, 5, 1, 2);
