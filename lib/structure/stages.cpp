@@ -27,6 +27,12 @@ Region withUnitSizes(Region region) {
   return region;
 }
 
+/// Bounds with a minimum come in pieces, and tiles leave divisions behind, even in a plain box.
+Set inOnePiece(const Set &set) {
+  const Set hull = set.hull();
+  return hull.implies(set) ? hull : set;
+}
+
 Statement withLoads(Statement statement, const std::function<ExprPtr(const ExprPtr &)> &replace) {
   const auto mapLoad = [&](const ExprPtr &node) {
     return node->kind == Expr::Load ? replace(node) : node;
@@ -180,14 +186,13 @@ Statement withoutIdleLoops(Statement statement) {
              below(counter, primed(counter)))
              .isEmpty())
       continue;
-    const Set others = Set(domain).without({loop});
+    const Set others = inOnePiece(inOnePiece(Set(domain)).without({loop}));
     if (const auto bounds = boundsOf(Set(domain), loop, others);
         bounds && bounds->lower == bounds->upper)
       statement = substituted(statement, {{loop, bounds->lower}});
     if (statement.target.variables().contains(loop) || variablesOf(statement.value).contains(loop))
       continue;
-    // Tiles leave divisions behind, which say nothing if there are no gaps between them.
-    statement.scope.domain = (others.hull().implies(others) ? others.hull() : others).condition();
+    statement.scope.domain = others.condition();
     std::erase(statement.scope.loops, loop);
   }
   return statement;
