@@ -37,6 +37,7 @@ renest_test(rewrite renest_rewrite test_support)
 renest_test(driver renest_driver test_support)
 renest_test(algebra test_support)
 renest_test(cli test_support clang_libraries)
+renest_test(verify renest_verify test_support)
 
 renest_test(rules test_compare renest_rules)
 renest_test(regressions test_compare)

@@ -63,7 +63,7 @@ void addWindows(const Region &region, Names &windows) {
           names.merge(bound.variables());
       for (const std::string &name : names)
         if (const Invariant *size = region.findInvariant(name))
-          windows.insert(size->text);
+          windows.insert(size->text.starts_with("this->") ? size->text.substr(6) : size->text);
     }
 }
 

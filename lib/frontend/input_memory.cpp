@@ -55,7 +55,8 @@ public:
                              .kinship = mayMove ? kinshipOf(type, 1) : 0,
                              .mayMove = mayMove,
                              .root = variable.name};
-      Part part{.slot = {.area = static_cast<int>(index)}, .isData = isArray};
+      Part part{.slot = {.area = static_cast<int>(index)},
+                .isData = isArray || (variable.isChanged && type->isIntegerType())};
       part.rename(variable.name + (isArray ? "[]" : ""));
       add(type, part);
     }

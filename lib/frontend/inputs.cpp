@@ -126,7 +126,8 @@ private:
   void need(const VarDecl &variable, bool isOwn) {
     const bool isLocal = variable.isLocalVarDeclOrParm();
     const VarDecl &first = isLocal ? variable : *variable.getCanonicalDecl();
-    if ((isLocal && !isOwn) || unit.sources.isInSystemHeader(first.getLocation()) ||
+    if ((isLocal && !(isOwn && variable.getLexicalDeclContext()->Encloses(occurrence.function))) ||
+        unit.sources.isInSystemHeader(first.getLocation()) ||
         !unit.sources.isBeforeInTranslationUnit(first.getLocation(), start) ||
         !seen.insert(&first).second)
       return;
@@ -230,6 +231,7 @@ private:
     }
     added.isLiveAfter = variable.hasGlobalStorage() || usage.isLiveAfter(variable) ||
                         variable.getDeclContext() != occurrence.function;
+    added.isChanged = usage.of(variable).isChangedInNest;
     if (added.kind == Variable::Local || added.kind == Variable::LocalArray)
       instance.declarations.push_back({.variable = instance.variables.size()});
     instance.variables.push_back(std::move(added));

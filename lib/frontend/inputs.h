@@ -42,7 +42,7 @@ struct Slot {
 /// An integer or a length that may be a size.
 struct Knob {
   std::string name;
-  /// It stands for the elements of an array, which normally differ.
+  /// It stands for the elements of an array, or a counter, and is normally left to chance.
   bool isData = false;
   int64_t least = 0;
   int64_t most = 0;
@@ -73,6 +73,7 @@ struct Variable {
   std::string typeText;
   /// C only.
   std::string declaration;
+  bool isChanged = false;
   bool isLiveAfter = false;
   /// For a global that another file defines.
   std::string symbol;

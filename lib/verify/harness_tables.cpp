@@ -69,10 +69,15 @@ std::string tablesOf(const inputs::Memory &memory, const Subject &subject, const
 
 } // namespace
 
-bool namesKnob(const std::string &name, const inputs::Knob &knob) {
+bool namesKnob(llvm::StringRef name, const inputs::Knob &knob) {
   llvm::StringRef own = knob.name;
-  if (!llvm::StringRef(name).ends_with(".size()"))
+  if (!name.ends_with(".size()")) {
     own.consume_back(".size()");
+    // A member `width_` is better known by its getter.
+    name.consume_back("()");
+    if (!name.ends_with("_"))
+      own.consume_back("_");
+  }
   return own.consume_back(name) &&
          (own.empty() || own.ends_with(".") || own.ends_with("->") || own.ends_with("::"));
 }

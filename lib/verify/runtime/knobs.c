@@ -69,7 +69,7 @@ static long guess(long knob, long size, long oddsInEight) {
   if (randomBelow(layout.knobs[knob].isData ? 16 : 8) >= oddsInEight)
     return layout.knobs[knob].isData ? VARIED : size;
   if (layout.knobs[knob].isData)
-    return size;
+    return randomBelow(2) == 0 ? size : randomBelow(2);
   switch (randomBelow(8)) {
   case 0:
     return size * size;
@@ -128,25 +128,33 @@ static void raiseSome(Input *input, long value, long growth) {
   }
 }
 
+static long sumOf(const Input *input) {
+  long sum = 0;
+  for (long knob = 0; knob < layout.knobCount; ++knob)
+    sum += input->values[knob] == VARIED ? 0 : input->values[knob];
+  return sum;
+}
+
 static bool repair(Input *input, long value, long growth) {
   const long limit = totalWork + 3000000;
   if (passesGuard(input))
     return true;
-  for (int tries = 0; tries < 150 && totalWork < limit && growth > 0; ++tries) {
+  Input least = *input;
+  bool isFound = false;
+  for (int tries = 0; tries < (isFound ? 30 : 150) && totalWork < limit && growth > 0; ++tries) {
     Input raised = *input;
     raiseSome(&raised, value, growth);
-    if (!passesGuard(&raised))
-      continue;
-    for (int round = 0; round < 2; ++round)
-      for (long knob = 0; knob < layout.knobCount; ++knob)
-        if (round == 0)
-          tryValue(&raised, knob, input->values[knob]);
-        else
-          lower(&raised, knob, input->values[knob]);
-    *input = raised;
-    return true;
+    if ((!isFound || sumOf(&raised) < sumOf(&least)) && passesGuard(&raised)) {
+      least = raised;
+      isFound = true;
+    }
   }
-  return false;
+  for (long knob = 0; isFound && knob < layout.knobCount; ++knob)
+    tryValue(&least, knob, input->values[knob]);
+  for (long knob = 0; isFound && knob < layout.knobCount; ++knob)
+    lower(&least, knob, input->values[knob]);
+  *input = least;
+  return isFound;
 }
 
 bool turnKnob(Input *input, long knob, long value) {
@@ -168,5 +176,7 @@ bool pinGivenKnobs(Input *input) {
       isPinned[knob] = true;
       largest = input->values[knob] > largest ? input->values[knob] : largest;
     }
+  for (long knob = 0; knob < layout.knobCount; ++knob)
+    isPinned[knob] |= layout.knobs[knob].isWindow;
   return repair(input, largest, largest);
 }

@@ -57,6 +57,7 @@ __attribute__((constructor(102))) static void takeOver(int count, char **argumen
   layout.run = entries[entry].run;
   reserveMemory();
   catchSignals();
+  load(&(Input){.moved = -1});
   layout.run(RenestLocating);
   FILE *inputs = count > 4 ? fopen(arguments[4], "r") : NULL;
   if (!inputs)

@@ -208,7 +208,7 @@ static long randomBelow(long limit);
 static bool findBase(Input *base);
 /// Sets a knob, and raises others until the guard passes. Failing that, only sets it.
 static bool turnKnob(Input *input, long knob, long value);
-/// Sets the knobs that the user gave sizes for. They then stay as they are.
+/// Sets the knobs that the user gave sizes for. They and the windows then stay as they are.
 static bool pinGivenKnobs(Input *input);
 
 // search.c

@@ -72,6 +72,22 @@ static void keepOnlyExtents(const Input *base, bool *isSize) {
   }
 }
 
+/// Large inputs are not traced, so no vector can be fitted to them. Those whose length the nest
+/// ignores get the most.
+static void lengthenVectors(Input *base) {
+  Input larger = *base;
+  for (long area = 0; area < layout.areaCount; ++area) {
+    const long knob = layout.areas[area].lengthKnob;
+    if (knob < 0 || runOriginal(&larger, WorkOfInput) != Finished)
+      continue;
+    const long work = trial.work;
+    larger.values[knob] = layout.knobs[knob].most;
+    if (passesGuard(&larger) && runOriginal(&larger, 2 * work) == Finished && trial.work == work)
+      *base = larger;
+    larger = *base;
+  }
+}
+
 /// Each size is up to `spread` above its least.
 static Input randomSizes(const Input *base, const bool *isSize, long spread) {
   Input input = *base;
@@ -161,7 +177,7 @@ static void tryOverlaps(const Input *base) {
 /// The user's sizes, with the others growing by half from one input to the next.
 static void printLadder(Input input, const bool *isSize) {
   for (long knob = 0; knob < layout.knobCount; ++knob)
-    if (layout.knobs[knob].isWindow && isSize[knob] && !layout.knobs[knob].isGiven)
+    if (layout.knobs[knob].isWindow && isSize[knob])
       grow(&input, knob, 3);
   const bool isFast = pinGivenKnobs(&input);
   printInput("size", &input);
@@ -171,8 +187,7 @@ static void printLadder(Input input, const bool *isSize) {
     bool hasGrown = false;
     for (long knob = 0; knob < layout.knobCount; ++knob) {
       Input larger = input;
-      if (isSize[knob] && !layout.knobs[knob].isWindow && grow(&larger, knob, value + value / 32) &&
-          startsWell(larger)) {
+      if (isSize[knob] && grow(&larger, knob, value + value / 32) && startsWell(larger)) {
         input = larger;
         hasGrown = true;
       }
@@ -221,6 +236,7 @@ void search(void) {
     tryOverlaps(&bases[0]);
     tryTiles(&bases[0], isSize[0]);
     keepOnlyExtents(&bases[0], isSize[0]);
+    lengthenVectors(&bases[0]);
     printLadder(bases[0], isSize[0]);
   } else if (heavy.seed != 0) {
     printLadder(heavy, isSize[0]);

@@ -94,6 +94,13 @@ static void describeOverlap(const Input *input) {
            input->shift < 0 ? -input->shift : input->shift);
 }
 
+static bool isAmple(const Input *input, long knob) {
+  for (long area = 0; area < layout.areaCount; ++area)
+    if (layout.areas[area].lengthKnob == knob)
+      return input->values[knob] == layout.knobs[knob].most;
+  return false;
+}
+
 void describeInput(const char *tag, const Input *input, bool withData) {
   static const char *const flavours[Flavours] = {
       "small positive numbers", "numbers of both signs",
@@ -101,7 +108,7 @@ void describeInput(const char *tag, const Input *input, bool withData) {
   printf("%s ", tag);
   const char *separator = "";
   for (long knob = 0; knob < layout.knobCount; ++knob)
-    if (input->values[knob] != VARIED) {
+    if (input->values[knob] != VARIED && !isAmple(input, knob)) {
       printf("%s%s=%ld", separator, layout.knobs[knob].name, input->values[knob]);
       separator = " ";
     }

@@ -20,9 +20,9 @@ static _Thread_local bool isMainThread;
 /// The harness's own copies are not the nest's.
 static volatile bool isInHarness;
 
-static double now(void) {
+static double secondsOn(clockid_t clock) {
   struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
+  clock_gettime(clock, &time);
   return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
 }
 
@@ -60,7 +60,7 @@ static void onFault(int signal, siginfo_t *info, void *context) {
 
 static void onTick(int signal) {
   (void)signal;
-  if (state != Idle && !isInHarness && isMainThread && now() > deadline)
+  if (state != Idle && !isInHarness && isMainThread && secondsOn(CLOCK_MONOTONIC) > deadline)
     stop(TooLong);
 }
 
@@ -113,14 +113,14 @@ static Ending attempt(int version, bool stopsAtGuard) {
   }
   copyGlobals(true, stopsAtGuard);
   if (sigsetjmp(start, 0) == 0) {
-    const double begin = now();
+    const double begin = secondsOn(CLOCK_MONOTONIC);
     deadline += begin;
     errno = 0;
     state = stopsAtGuard ? InGuard : version == RenestOriginal ? InOriginal : InBlock;
     layout.run(version);
     state = Idle;
     trial.error = errno;
-    trial.seconds = now() - begin;
+    trial.seconds = secondsOn(CLOCK_MONOTONIC) - begin;
     copyGlobals(false, stopsAtGuard);
   } else if (trial.ending == Crashed || trial.ending == TooLong) {
     sigset_t none;
@@ -134,7 +134,12 @@ static Ending attempt(int version, bool stopsAtGuard) {
 Ending runVersion(int version, long mostWork, double mostSeconds) {
   workLimit = mostWork;
   deadline = mostSeconds;
-  return attempt(version, false);
+  const double before = secondsOn(CLOCK_PROCESS_CPUTIME_ID);
+  attempt(version, false);
+  // On a busy machine, time spent waiting for the processor is not the nest's.
+  const double used = secondsOn(CLOCK_PROCESS_CPUTIME_ID) - before;
+  trial.seconds = used < trial.seconds ? used : trial.seconds;
+  return trial.ending;
 }
 
 bool passesGuard(const Input *input) {
