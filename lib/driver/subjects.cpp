@@ -122,7 +122,8 @@ std::vector<ParseRequest> commandsFor(const Target &target, const std::vector<Co
 
 void SizeNames::note(const Harness &harness) {
   for (const inputs::Knob &knob : harness.knobs()) {
-    known.insert(ticked(knob.name));
+    if (!knob.isData)
+      known.insert(ticked(knob.name));
     std::erase_if(unused, [&](const auto &size) { return namesKnob(size.first, knob); });
   }
 }
