@@ -33,7 +33,8 @@ TEST(Limits, LeaveANestAloneWithTheReason) {
       {repeated("for (int j = 0; j < n; j++)\n", 40) + "total += b[i];", "more than 12 loops deep"},
       {repeated("a[i] += b[i];\n", 201), "more than 200 assignments"},
       {"a[i] = 0" + repeated("\n+ b[i]", 20000) + ";", "more than 2000 operations deep"},
-      {"if (n" + repeated("\n&& i != n", 300) + ") a[i] = 0;", "more than 500 operands"}};
+      {"if (n" + repeated("\n&& i != n", 300) + ") a[i] = 0;", "more than 500 operands"},
+      {repeated("if (b[i] > 0) continue;\n", 300) + "a[i] = 0;", "more than 250 tests"}};
   for (const auto &[body, reason] : cases) {
     const Folder folder;
     folder.write("a.c", functionWith(body) + gains);

@@ -6,6 +6,7 @@ namespace {
 
 constexpr int64_t testSite = -1;
 constexpr int largestTest = 500;
+constexpr size_t longestPath = 250;
 
 bool isOnCounters(const ExprPtr &test) { return isIndexLike(test) && varies(variablesOf(test)); }
 
@@ -77,9 +78,11 @@ ExprPtr Executor::settled(const ExprPtr &test) {
 }
 
 Value Executor::branch(ExprPtr test, const Action &then, const Action &otherwise) {
-  if (nodeCount(test) > largestTest)
-    throw Refusal("a test has more than " + std::to_string(largestTest) +
+  if (nodeCount(test) > largestTest && !readsMemory(test))
+    throw Refusal("a test on counters has more than " + std::to_string(largestTest) +
                   " operands and operations; split it up");
+  if (state_.path.size() > longestPath)
+    throw Refusal("a statement depends on more than " + std::to_string(longestPath) + " tests");
   if (const auto form = testForm(test);
       form && form->provided.isTrue() && (form->test.isTrue() || form->test.isFalse()))
     return form->test.isTrue() ? then() : otherwise();
