@@ -10,38 +10,40 @@
 namespace renest {
 namespace {
 
-/// Whether the calls leave no reuse behind that register tiles would find, and can be large enough.
-bool pays(const Statement &statement, const Region &region, const PlanOptions &options) {
+/// The loops that a call replaces. None if it leaves reuse behind that register tiles would find,
+/// or can never be large enough.
+Names loopsThatPay(const std::string &sum, const Region &region, const PlanOptions &options) {
+  const Statement &statement = *std::ranges::find(region.statements, sum, &Statement::name);
   const Names called = blasLoopsOf(statement, region);
   const auto call = blasCallFor(statement, called, region);
   if (!call)
-    return false;
+    return {};
   Substitution hints;
   for (const Invariant &invariant : region.invariants)
     if (invariant.hint)
       hints[invariant.name] = *invariant.hint;
   const auto products = (call->m * call->n * call->k).substitute(hints).constant();
   if (!options.ignoreCost && products && *products < call->leastProducts())
-    return false;
+    return {};
   const auto sharesOneFactor = [&](const std::string &loop) {
     return call->a.first.variables().contains(loop) != call->b.first.variables().contains(loop);
   };
-  return options.ignoreCost || called.size() == 3 ||
-         std::ranges::none_of(statement.scope.loops, sharesOneFactor);
+  const bool pays = options.ignoreCost || called.size() == 3 ||
+                    std::ranges::none_of(statement.scope.loops, sharesOneFactor);
+  return pays ? called : Names();
 }
 
-/// Whether the step is legal, and its last call pays.
-bool fits(const Step &step, const Region &region, const PlanOptions &options) {
+/// The program that the steps give, if they are legal.
+std::optional<Program> checked(const Steps &steps, const Region &region) {
   try {
-    const Program program = programFor(region, {step});
+    Program program = programFor(region, steps);
     Node tree = treeOf(program.region.statements, program.region);
-    applyStep(step, program, tree);
+    for (const Step &step : steps)
+      applyStep(step, program, tree);
     check(program, tree);
-    return pays(
-        *std::ranges::find(program.region.statements, step.arguments.back().name, &Statement::name),
-        program.region, options);
+    return program;
   } catch (const UserError &) {
-    return false;
+    return {};
   }
 }
 
@@ -57,17 +59,30 @@ std::optional<Steps> librarySteps(const Region &region, bool isSequence,
   for (const NamedStage &stage : classify(region).stages)
     byDepth.emplace(stage.loops.size(), stage);
   Step step{"blas"};
+  Names called;
   for (const auto &[depth, stage] : byDepth) {
     const bool isDeepest = depth == byDepth.begin()->first;
-    step.arguments.push_back({stage.statement});
-    if (products.contains(stage.name) && (isDeepest || stage.name != "map") &&
-        fits(step, region, options))
-      continue;
-    if (isDeepest && !isSequence)
+    Step longer = step;
+    longer.arguments.push_back({stage.statement});
+    const auto program = products.contains(stage.name) && (isDeepest || stage.name != "map")
+                             ? checked({longer}, region)
+                             : std::nullopt;
+    if (Names loops = program ? loopsThatPay(stage.statement, program->region, options) : Names();
+        !loops.empty()) {
+      step = longer;
+      called.merge(loops);
+    } else if (isDeepest && !isSequence) {
       return {};
-    step.arguments.pop_back();
+    }
   }
-  return step.arguments.empty() ? std::nullopt : std::optional(Steps{step});
+  if (called.empty())
+    return {};
+  // A batch keeps its threads, because a library uses none on small matrices.
+  const std::string &outermost = region.loops.front().name;
+  if (!region.isThreaded || called.contains(outermost))
+    return Steps{step};
+  const Steps threaded = {step, {"parallel", {{outermost}}}};
+  return checked(threaded, region) ? std::optional(threaded) : std::nullopt;
 }
 
 } // namespace renest

@@ -172,9 +172,11 @@ private:
 } // namespace
 
 int64_t BlasCall::leastProducts() const {
-  constexpr int64_t forVectors = 48;
-  constexpr int64_t forMatrices = 512;
-  return routine == Dot ? forVectors : forMatrices;
+  constexpr int64_t forDot = 48;
+  // Compilers vectorize an outer product themselves.
+  constexpr int64_t forGer = 8192;
+  constexpr int64_t forOthers = 512;
+  return routine == Dot ? forDot : routine == Ger ? forGer : forOthers;
 }
 
 std::optional<BlasCall> blasCallFor(const Statement &statement, const Names &loops,

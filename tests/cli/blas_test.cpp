@@ -90,6 +90,15 @@ TEST_F(Blas, CallsOnceForEachProductOfANest) {
               AllOf(HasSubstr("(row_major, as_stored"), HasSubstr("(row_major, transposed")));
 }
 
+TEST_F(Blas, KeepsTheThreadsOfABatch) {
+  edit("matmul.c", "  for", "#pragma omp parallel for\n  for");
+  EXPECT_THAT(withBlas("matmul.c", {"--", "-fopenmp"}), HasSubstr("// blas(S1)\n"));
+  edit("matmul.c", "  for (int i", "  for (int l = 0; l < n; l++) for (int i");
+  edit("matmul.c", "c[i * n", "c[(l * n + i) * n");
+  edit("matmul.c", "a[i * n", "a[(l * n + i) * n");
+  EXPECT_THAT(withBlas("matmul.c", {"--", "-fopenmp"}), HasSubstr("// blas(S1) parallel(l)\n"));
+}
+
 TEST_F(Blas, LeavesNearMissesToThePlanner) {
   for (const char *statement : {"c[i * n + j] += c[i * n + k] * b[k * n + j];",
                                 "c[i * n + j] += a[i * n + k] + b[k * n + j];",

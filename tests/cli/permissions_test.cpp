@@ -38,6 +38,20 @@ TEST_F(Permissions, KeepsAReleasedBlock) {
                     HasSubstr(R"json("recipe": "interchange(j, i)")json")));
 }
 
+TEST_F(Permissions, AppearInEveryReportBesideTheOperation) {
+  write("two.c", released + matmul);
+  EXPECT_THAT(printed(Command{"two.c", "--report", "text"} + blas),
+              AllOf(HasSubstr("block kept\n  operation   map\n"),
+                    HasSubstr("faster with --reassociate --library=blas (changes rounding; link"),
+                    HasSubstr("  stage       S1 matmul: a(i, k), b(k, j) -> c(i, j); i parallel, "
+                              "j parallel, k reduction\n")));
+  for (const char *format : {"json", "sarif"})
+    EXPECT_THAT(printed(Command{"two.c", "--report", format} + blas),
+                AllOf(HasSubstr(R"("operation": "matmul")"), HasSubstr(R"("operation": "map")"),
+                      HasSubstr(R"("type": "reduction")"), HasSubstr(R"("role": "output")"),
+                      HasSubstr(R"("changesRounding": true)")));
+}
+
 TEST_F(Permissions, RecordsOnlyWhatABlockUses) {
   const Command steps = {"matmul.c", "--recipe", "interchange(k, j)"};
   EXPECT_EQ(printed(steps + blas + Command{"--parallel", "--scratch", "1M"}), printed(steps));

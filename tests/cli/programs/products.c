@@ -125,8 +125,8 @@ KERNEL(upper) {
 KERNEL(outer) {
   int i, j;
   UNUSED;
-  for (j = 0; j < n; j++)
-    for (i = 0; i < m; i++)
+  for (j = 0; j < 2 * n; j++)
+    for (i = 0; i < 4 * m; i++)
       c[i * ld + j] += alpha * a[i] * b[j];
 }
 

@@ -17,7 +17,7 @@ typedef T Element;
   X(plain) X(scaled) X(hoisted) X(by_columns) X(layer) X(batch_inside) X(declared_rows) X(lower)   \
   X(upper) X(outer) X(matvec) X(matvec_transposed) X(dot) X(tiled)
 
-enum { size = 5000 };
+enum { size = 10000 };
 static Element a[size], b[size], c[size];
 static long double exact_a[size], exact_b[size], exact_c[size];
 
