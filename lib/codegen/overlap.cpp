@@ -56,7 +56,10 @@ public:
 
   /// A dense array, or the table of a `T **`.
   Range wholeOf(const Entry &entry) {
-    const std::string base = printer_.baseOf(entry.array->name);
+    std::string base = printer_.baseOf(entry.array->name);
+    // A `std::array` is named as it is, and is no pointer.
+    if (entry.array->lengthText == base + ".size()")
+      base += ".data()";
     if (entry.isScalar)
       return declareRange(entry.array->name, "&" + base, "sizeof " + base, 0, "", lines);
     const Bounds rows = entry.rows.value_or(Bounds{});
