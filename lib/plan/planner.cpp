@@ -190,7 +190,9 @@ public:
 
 private:
   std::optional<Plan> planAfter(const Steps &first, bool mustRewrite) const {
-    const Program program = programFor(region_, first);
+    Program program = programFor(region_, first);
+    // A panel that is too large for the stack would not stay in the cache either.
+    program.region.allowed.scratchBytes = 0;
     Planner planner(program, first, options_);
     bool hasGained = planner.run(subject_);
     // Fewer sweeps of memory must not cost speed in cache.

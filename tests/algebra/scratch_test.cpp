@@ -97,5 +97,11 @@ TEST(Scratch, ChangesNothingThatFitsTheStack) {
   EXPECT_EQ(rewrite(rowOfSquares, {recipe, "--scratch=1000000"}).out, plain.out);
 }
 
+TEST(Scratch, LeavesThePlansAsTheyAre) {
+  const Folder folder;
+  const std::string sample = sourceRoot() / "samples/lu_in_place.c";
+  EXPECT_EQ(folder.renest({sample, "--scratch=1M"}).out, folder.renest({sample}).out);
+}
+
 } // namespace
 } // namespace renest::test
