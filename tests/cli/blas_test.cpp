@@ -74,6 +74,30 @@ int main() {
   outputOf(compilerFor("header.c", Compiler::Gcc) + Command{"-c", "header.c"});
 }
 
+TEST_F(Blas, TakesStandardArrays) {
+  write("arrays.cpp", R"(#include <array>
+#include <cstdio>
+using Row = std::array<double, 40>;
+void apply(const std::array<Row, 40> &a, const Row &x, Row &y) {
+  for (int i = 0; i < 40; i++)
+    for (int j = 0; j < 40; j++)
+      y[i] += a[i][j] * x[j];
+}
+int main() {
+  std::array<Row, 40> a{};
+  Row x{}, y{};
+  a[1][0] = 2, a[2][1] = 3, x[0] = 5;
+  apply(a, x, y), apply(a, x, x);
+  std::printf("%g %g %g\n", y[1], y[2], x[2]);
+}
+)");
+  for (const std::string &text : {withBlas("arrays.cpp"), printed({"arrays.cpp"})}) {
+    write("out.cpp", text);
+    EXPECT_EQ(blocksIn("out.cpp"), 1);
+    EXPECT_EQ(compileAndRun(*this, "out.cpp", Compiler::Gcc, {openblas}), "10 0 30\n");
+  }
+}
+
 TEST_F(Blas, PassesZeroAsBetaOnlyForAFill) {
   EXPECT_THAT(
       rewritten("for (int i = 0; i < n; i++) { y[i] = 0;\n"

@@ -101,16 +101,16 @@ TEST(Operations, DropsLoopsOfOneIteration) {
 }
 
 TEST(Operations, GivesEverySpellingTheSameMaps) {
+  const std::string product = "c[i][j] += a[i][k] * b[k][j];";
   const Texts spellings = {
-      "I J K c[i][j] += a[i][k] * b[k][j];",
+      "I J K " + product,
       "I J { c[i][j] = 0; K c[i][j] = a[i][k] * b[k][j] + c[i][j]; c[i][j] *= w; }",
       "I J { double t = 0; K t += a[i][k] * b[k][j]; c[i][j] = t < 0 ? 0 : t; }",
       "I J { double t = c[i][j]; K t -= a[i][k] * b[k][j]; c[i][j] = t; }",
       "K I { double t = w * a[i][k]; J c[i][j] += t * b[k][j]; }",
       "J K I { double t = c[i][j] + a[i][k] * b[k][j]; c[i][j] = t; }",
       "I J K { if (k == 0) c[i][j] = 0; c[i][j] += a[i][k] * b[k][j]; }",
-      "for (int l = 0; l < n; l += 8) I J for (int k = l; k < l + 8 && k < n; k++) "
-      "c[i][j] += a[i][k] * b[k][j];"};
+      "for (int l = 0; l < n; l += 8) I J for (int k = l; k < l + 8 && k < n; k++) " + product};
   const std::vector<Operation> operations = operationsOf(spellings);
   ASSERT_EQ(operations.size(), spellings.size());
   for (size_t at = 0; at < spellings.size(); ++at) {
