@@ -7,7 +7,7 @@ namespace {
 void apply(RegionEdit &edit, const Step &step) {
   if (!step.arguments.empty())
     throw UserError(ticked(step.str()) + ": this step is written `fold()`");
-  auto result = folded(edit.region);
+  auto result = folded(Passes(edit.region));
   if (!result)
     throw UserError("`fold()`: each store here changes an element that may still be read, and no "
                     "copy can read its origin instead");

@@ -14,7 +14,7 @@ void fuseElements(RegionEdit &edit, const Step &step) {
   for (const Argument &argument : step.arguments)
     loops.push_back(argument.name);
   try {
-    edit.region = fusedInto(edit.region, loops);
+    edit.region = fusedInto(Passes(edit.region), loops);
   } catch (const UserError &error) {
     throw UserError(ticked(step.str()) + ": " + error.what(), error.where, error.notes);
   }

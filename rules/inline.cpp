@@ -26,7 +26,7 @@ void inlineScalar(Region &region, const Step &step, const std::string &scalar) {
 }
 
 void inlineArray(Region &region, const Step &step, const std::string &array) {
-  auto result = withArrayInlined(region, array);
+  auto result = withArrayInlined(Passes(region), array);
   if (!result)
     throw UserError(ticked(step.str()) + ": " + ticked(array) +
                     " is not an array that an earlier nest sets, from values that stay the same "

@@ -1,7 +1,6 @@
 #include "analysis/folds.h"
 
 #include "analysis/identities.h"
-#include "analysis/passes.h"
 #include "analysis/rows.h"
 
 #include <algorithm>
@@ -97,7 +96,7 @@ Set elementsStoredBy(const Statement &statement) { return elementsOf(usesOf(stat
 
 class Folder {
 public:
-  explicit Folder(const Region &source) : passes_(source), region_(passes_.program.region) {
+  explicit Folder(Passes passes) : passes_(std::move(passes)), region_(passes_.program.region) {
     for (const Group &pass : passesOf(region_))
       if (const std::vector<std::string> &loops = statement(pass[0]).scope.loops; !loops.empty())
         untouched_.insert(loops[0]);
@@ -319,7 +318,7 @@ private:
 
 } // namespace
 
-std::optional<Folded> folded(const Region &region) { return Folder(region).fold(); }
+std::optional<Folded> folded(const Passes &passes) { return Folder(passes).fold(); }
 
 bool hasIdleStore(const Region &region) {
   Names read;
@@ -335,8 +334,8 @@ bool hasIdleStore(const Region &region) {
   });
 }
 
-std::optional<Region> withArrayInlined(const Region &region, const std::string &array) {
-  return Folder(region).inlineArray(array);
+std::optional<Region> withArrayInlined(const Passes &passes, const std::string &array) {
+  return Folder(passes).inlineArray(array);
 }
 
 } // namespace renest

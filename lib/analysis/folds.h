@@ -1,7 +1,7 @@
 // Removes the loads and stores whose effect is known beforehand. Every fold is exact.
 #pragma once
 
-#include "model/region.h"
+#include "analysis/passes.h"
 
 namespace renest {
 
@@ -11,14 +11,14 @@ struct Folded {
   bool usesEveryPass = false;
 };
 
-/// Nothing if no fold applies. Throws UserError or Refusal.
-std::optional<Folded> folded(const Region &region);
+/// Nothing if no fold applies.
+std::optional<Folded> folded(const Passes &passes);
 
 /// A quick look: whether a statement copies an element onto itself, or stores what nothing reads.
 bool hasIdleStore(const Region &region);
 
 /// Computes the elements of a dead array where later nests read them.
-/// Nothing if it cannot. Throws UserError or Refusal.
-std::optional<Region> withArrayInlined(const Region &region, const std::string &array);
+/// Nothing if it cannot.
+std::optional<Region> withArrayInlined(const Passes &passes, const std::string &array);
 
 } // namespace renest

@@ -1,7 +1,6 @@
 #include "analysis/fusion.h"
 
 #include "analysis/legality.h"
-#include "analysis/passes.h"
 #include "analysis/privatize.h"
 #include "support/text.h"
 
@@ -24,8 +23,8 @@ std::optional<std::vector<Poly>> stepsOf(const Access &access, const std::string
 
 class Fuser {
 public:
-  Fuser(const Region &source, std::vector<std::string> loops)
-      : passes_(source), region_(passes_.program.region), loops_(std::move(loops)) {}
+  Fuser(Passes passes, std::vector<std::string> loops)
+      : passes_(std::move(passes)), region_(passes_.program.region), loops_(std::move(loops)) {}
 
   Region run() {
     for (size_t level = 0; level < loops_.size(); ++level)
@@ -286,8 +285,8 @@ private:
 
 } // namespace
 
-Region fusedInto(const Region &region, const std::vector<std::string> &loops) {
-  return Fuser(region, loops).run();
+Region fusedInto(const Passes &passes, const std::vector<std::string> &loops) {
+  return Fuser(passes, loops).run();
 }
 
 } // namespace renest

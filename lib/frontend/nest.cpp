@@ -32,21 +32,24 @@ public:
              const std::function<Next(const Nest &)> &offer)
       : sema(sema), unit(unit), request(request), offer(offer), takenNames(unit), scratch(unit) {}
 
-  void offerAll(const std::vector<const WrittenLoop *> &loops) {
-    for (size_t i = 0; i < loops.size(); ++i) {
-      const WrittenLoop &loop = *loops[i];
-      const bool isWanted = !request.wantsFile || request.wantsFile(unit.placeOf(loop.head).file);
-      if (const size_t taken = isWanted ? offerRuns(llvm::ArrayRef(loops).drop_front(i)) : 0)
-        i += taken - 1;
-      else if (!isWanted || offer(nestOf(loop.occurrences)) == Next::OfferInner)
-        offerAll(loop.inner);
+  void offerAll(Loops loops) {
+    while (!loops.empty()) {
+      const bool isWanted =
+          !request.wantsFile || request.wantsFile(unit.placeOf(loops[0]->head).file);
+      const Loops chain = isWanted ? chainAt(loops, unit) : loops.take_front();
+      for (size_t at = 0; at < chain.size(); ++at)
+        if (const size_t taken = offerRuns(chain, at))
+          at += taken - 1;
+        else if (!isWanted || offer(nestOf(chain[at]->occurrences)) == Next::OfferInner)
+          offerAll(chain[at]->inner);
+      loops = loops.drop_front(chain.size());
     }
   }
 
 private:
   /// How many loops were taken together, if any.
-  size_t offerRuns(llvm::ArrayRef<const WrittenLoop *> loops) {
-    for (const Run &run : runsFrom(loops, unit, scratch)) {
+  size_t offerRuns(Loops chain, size_t first) {
+    for (const Run &run : runsFrom(chain, first, unit, scratch)) {
       if (!run.sharesData && !request.offersEveryPair)
         continue;
       const Nest nest = nestOf(run.occurrences);

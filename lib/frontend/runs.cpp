@@ -11,6 +11,8 @@ namespace {
 
 /// Every run is modelled, so this bounds the work for each loop.
 constexpr size_t mostLoops = 6;
+/// A longer chain is cut into runs that do not overlap.
+constexpr size_t longestChain = 12;
 
 using Arrays = std::set<const clang::ValueDecl *>;
 
@@ -57,12 +59,22 @@ bool extend(Occurrence &run, const Occurrence &next) {
   return true;
 }
 
-/// No directive is between them, nor anything else that this build does not show.
-bool areSideBySide(Unit &unit, const Placement &first, const Placement &second, bool declares) {
-  const SourceText &text = unit.textOf(first.span.file);
-  return first.pragmas.empty() && second.pragmas.empty() && first.span.file == second.span.file &&
-         (declares ? text.directivesIn(first.span.end, second.span.begin).empty()
-                   : text.wordsIn(first.span.end, second.span.begin).empty());
+bool follows(const WrittenLoop &second, const WrittenLoop &first, Unit &unit) {
+  std::vector<Occurrence> both = first.occurrences;
+  if (both.size() != second.occurrences.size() ||
+      !llvm::all_of(llvm::zip(both, second.occurrences),
+                    [](auto pair) { return std::apply(extend, pair); }))
+    return false;
+  const Placement above = placementOf(unit, first.occurrences[0]);
+  const Placement below = placementOf(unit, second.occurrences[0]);
+  const SourceText &text = unit.textOf(above.span.file);
+  // Another build must not see more between them, nor make only the first the body of something.
+  return above.pragmas.empty() && below.pragmas.empty() && above.span.file == below.span.file &&
+         (both[0].statements.size() > 2
+              ? text.directivesIn(above.span.end, below.span.begin).empty()
+              : text.wordsIn(above.span.end, below.span.begin).empty()) &&
+         llvm::none_of(text.directivesAbove(above.span.begin),
+                       [](const Directive &line) { return line.conditional >= 0; });
 }
 
 /// The block's braces end the scope of what the run declares.
@@ -77,29 +89,31 @@ bool hidesDeclaration(const Occurrence &run, unsigned end, ScratchArrays &scratc
 
 } // namespace
 
-std::vector<Run> runsFrom(llvm::ArrayRef<const WrittenLoop *> loops, Unit &unit,
-                          ScratchArrays &scratch) {
+Loops chainAt(Loops loops, Unit &unit) {
+  size_t count = 1;
+  while (count < loops.size() && follows(*loops[count], *loops[count - 1], unit))
+    ++count;
+  return loops.take_front(count);
+}
+
+std::vector<Run> runsFrom(Loops chain, size_t first, Unit &unit, ScratchArrays &scratch) {
+  const bool isCut = chain.size() > longestChain;
+  const Loops loops =
+      chain.drop_front(first).take_front(isCut && first % mostLoops != 0 ? 2 : mostLoops);
+  if (loops.size() < 2)
+    return {};
   std::vector<Run> runs;
   std::vector<Occurrence> joined = loops[0]->occurrences;
   std::vector<Arrays> arrays = {arraysOf(*loops[0])};
-  for (size_t last = 1; last < std::min(loops.size(), mostLoops); ++last) {
-    const size_t statements = joined[0].statements.size();
-    if (joined.size() != loops[last]->occurrences.size() ||
-        !llvm::all_of(llvm::zip(joined, loops[last]->occurrences),
-                      [](auto pair) { return std::apply(extend, pair); }))
-      break;
-    const Placement previous = placementOf(unit, loops[last - 1]->occurrences[0]);
-    const Placement next = placementOf(unit, loops[last]->occurrences[0]);
-    // A conditional above may, in another build, make only the first loop the body of something.
-    if (!areSideBySide(unit, previous, next, joined[0].statements.size() > statements + 1) ||
-        llvm::any_of(unit.textOf(previous.span.file).directivesAbove(previous.span.begin),
-                     [](const Directive &line) { return line.conditional >= 0; }))
-      break;
-    arrays.push_back(arraysOf(*loops[last]));
+  for (const WrittenLoop *last : loops.drop_front()) {
+    for (auto [run, next] : llvm::zip(joined, last->occurrences))
+      extend(run, next);
+    arrays.push_back(arraysOf(*last));
     const bool sharesData = areLinked(arrays);
     if (joined[0].statements.size() == 2 ||
-        (sharesData && !hidesDeclaration(joined[0], next.span.end, scratch)))
-      runs.insert(runs.begin(), {last + 1, joined, sharesData});
+        (sharesData && (!isCut || last == loops.back()) &&
+         !hidesDeclaration(joined[0], placementOf(unit, last->occurrences[0]).span.end, scratch)))
+      runs.insert(runs.begin(), {arrays.size(), joined, sharesData});
   }
   return runs;
 }

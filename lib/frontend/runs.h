@@ -13,9 +13,13 @@ struct Run {
   bool sharesData = false;
 };
 
-/// Those that start with the first of these loops, longest first: the ones that share data, and the
-/// first two loops if nothing is between them.
-std::vector<Run> runsFrom(llvm::ArrayRef<const WrittenLoop *> loops, Unit &unit,
-                          ScratchArrays &scratch);
+using Loops = llvm::ArrayRef<const WrittenLoop *>;
+
+/// The first of these loops, and those that follow it with at most declarations between.
+Loops chainAt(Loops loops, Unit &unit);
+
+/// The runs that start at one loop of a chain, longest first: those that share data, and the first
+/// two loops if nothing is between them.
+std::vector<Run> runsFrom(Loops chain, size_t first, Unit &unit, ScratchArrays &scratch);
 
 } // namespace renest::sites

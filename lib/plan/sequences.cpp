@@ -36,14 +36,26 @@ size_t rankOf(const Access &access, const Statement &statement) {
                                [&](const std::string &loop) { return variables.contains(loop); });
 }
 
+/// A sliding window has more loops than dimensions.
+size_t dimensionsOf(const Access &access, const Statement &statement) {
+  const auto varies = [](const Poly &coordinate) { return !isInvariant(coordinate.variables()); };
+  return access.cell ? std::ranges::count_if(*access.cell, varies) : rankOf(access, statement);
+}
+
 /// How often the largest arrays are loaded or stored from end to end.
 double sweepsOf(const Region &region) {
   std::map<size_t, Names> byRank = {{0, {}}};
   for (const Statement &statement : region.statements)
-    for (const Use &use : usesOf(statement))
-      if (!statement.scope.loops.empty() && region.findArray(use.access.array)->depth == 0)
-        byRank[rankOf(use.access, statement)].insert(
-            statement.scope.loops[0] + (use.isWrite ? " stores " : " loads ") + use.access.array);
+    for (const Use &use : usesOf(statement)) {
+      if (statement.scope.loops.empty() || region.findArray(use.access.array)->depth > 0)
+        continue;
+      // A store loads its cache line first, and later loads find that.
+      Names &sweeps = byRank[dimensionsOf(use.access, statement)];
+      const std::string sweep = statement.scope.loops[0] + " " + use.access.array;
+      if (use.isWrite)
+        sweeps.insert(sweep + " stored");
+      sweeps.insert(sweep + " loaded");
+    }
   return static_cast<double>(byRank.rbegin()->second.size());
 }
 
@@ -79,23 +91,37 @@ std::vector<std::string> elementLoopsOf(const Region &region) {
   return best;
 }
 
+/// Whether loops inside `loop` go down the columns of a matrix, which then leave the cache anyway.
+bool walksColumns(const Statement &statement, const std::string &loop) {
+  const std::vector<std::string> &loops = statement.scope.loops;
+  const auto at = std::ranges::find(loops, loop);
+  const Names inner(at == loops.end() ? at : at + 1, loops.end());
+  return std::ranges::any_of(usesOf(statement), [&](const Use &use) {
+    const Operand operand{use.access};
+    return operand.strideAlong(loop) == Stride::Unit &&
+           std::ranges::any_of(inner, [&](const std::string &each) {
+             return operand.strideAlong(each) == Stride::Other;
+           });
+  });
+}
+
 /// The step that fuses the most loops. A product is fused whole or not at all.
-std::optional<Step> fusionOf(Region &region) {
+std::optional<Step> fusionOf(const Passes &passes, Region &region) {
   const auto products = std::ranges::count_if(nestsOf(region), [&](const Group &nest) {
     return std::ranges::any_of(nest,
                                [&](size_t at) { return reusesOperands(region.statements[at]); });
   });
   if (products > 1)
     return {};
-  for (auto loops = elementLoopsOf(Passes(region).program.region); !loops.empty();
-       loops.pop_back()) {
+  for (auto loops = elementLoopsOf(passes.program.region); !loops.empty(); loops.pop_back()) {
     try {
-      Region fused = fusedInto(region, loops);
-      const auto isLeftOut = [&](const Statement &each) {
-        return !each.target.subscripts.empty() &&
-               std::ranges::count(each.scope.loops, loops.back()) == 0;
+      Region fused = fusedInto(passes, loops);
+      const auto suffers = [&](const Statement &each) {
+        return products == 0 ? walksColumns(each, loops.back())
+                             : !each.target.subscripts.empty() &&
+                                   std::ranges::count(each.scope.loops, loops.back()) == 0;
       };
-      if (products == 1 && std::ranges::any_of(fused.statements, isLeftOut))
+      if (std::ranges::any_of(fused.statements, suffers))
         return {};
       region = std::move(fused);
       Step step{"fuse_tiles"};
@@ -110,6 +136,15 @@ std::optional<Step> fusionOf(Region &region) {
   return {};
 }
 
+int slowOperationsIn(const Region &region) {
+  int count = 0;
+  for (const Statement &statement : region.statements)
+    forEachNode(statement, [&](const ExprPtr &node) {
+      count += node->kind == Expr::Call || node->text == "/" || node->text == "%" ? 1 : 0;
+    });
+  return count;
+}
+
 /// A dead array that is read at several places at once cannot shrink, but can be computed anew.
 void inlineWindows(Region &region, Steps &steps) {
   for (const Array &array : std::vector(region.arrays)) {
@@ -119,7 +154,8 @@ void inlineWindows(Region &region, Steps &steps) {
     if (array.isLiveAfter || array.depth > 0 ||
         std::ranges::none_of(region.statements, readsWindow))
       continue;
-    if (auto result = withArrayInlined(region, array.name)) {
+    if (auto result = withArrayInlined(Passes(region), array.name);
+        result && slowOperationsIn(*result) <= slowOperationsIn(region)) {
       region = std::move(*result);
       steps.push_back({"inline", {{array.name}}});
     }
@@ -135,14 +171,25 @@ bool fitsOnStack(const Region &region) {
   });
 }
 
+/// Takes the steps of one rule that the planner would start a single nest with.
+void normalize(const std::string &rule, Region &region, Steps &steps) {
+  for (const Step &step : normalizingSteps(region))
+    if (step.rule == rule) {
+      RegionEdit edit{region};
+      ruleNamed(rule).editRegion(edit, step);
+      region = std::move(edit.region);
+      steps.push_back(step);
+    }
+}
+
 std::optional<Steps> join(const Region &source, bool ignoreCost) {
-  const Program apart = Passes(source).program;
-  if (!ignoreCost && !isLarge(apart))
+  const Passes apart(source);
+  if (!ignoreCost && !isLarge(apart.program))
     return {};
   Steps steps;
   Region region = source;
   std::optional<Steps> folds;
-  if (auto result = folded(source)) {
+  if (auto result = folded(apart)) {
     region = std::move(result->region);
     if (result->usesEveryPass && fitsOnStack(region))
       folds = Steps{{"fold"}};
@@ -150,21 +197,19 @@ std::optional<Steps> join(const Region &source, bool ignoreCost) {
   }
   if (nestsOf(region).size() < 2)
     return folds;
-  for (const Step &step : normalizingSteps(region))
-    if (RegionEdit edit{region}; step.rule == "inline") {
-      ruleNamed(step.rule).editRegion(edit, step);
-      region = std::move(edit.region);
-      steps.push_back(step);
-    }
+  normalize("inline", region, steps);
   inlineWindows(region, steps);
   if (nestsOf(region).size() > 1) {
-    const auto fusion = fusionOf(region);
+    const auto fusion = fusionOf(steps.empty() ? apart : Passes(region), region);
     if (!fusion)
       return folds;
     steps.push_back(*fusion);
   }
-  const bool pays = ignoreCost || sweepsOf(apart.region) >= leastSaving * sweepsOf(region);
-  return pays && fitsOnStack(region) ? steps : folds;
+  const bool pays = ignoreCost || sweepsOf(apart.program.region) >= leastSaving * sweepsOf(region);
+  if (!pays || !fitsOnStack(region))
+    return folds;
+  normalize("flatten", region, steps);
+  return steps;
 }
 
 } // namespace
@@ -196,7 +241,12 @@ std::optional<Steps> joiningSteps(const Region &region, bool ignoreCost) {
       (nestsOf(region).size() < 2 ? !hasIdleStore(region) : likelyStepOf(region).has_value()))
     return {};
   try {
-    return join(region, ignoreCost);
+    auto steps = join(region, ignoreCost);
+    if (steps) { // throws if the temporaries have no room
+      const Program program = programFor(region, *steps);
+      check(program, treeOf(program.region.statements, program.region));
+    }
+    return steps;
   } catch (const Problem &) {
     return {};
   }

@@ -33,6 +33,21 @@ TEST(Runs, StayWhenAnotherPassFollows) {
   EXPECT_EQ(statusAfterAdding("  for (int i = 0; i < n; i++)\n    y[i] += x[i];\n"), 0);
 }
 
+TEST(Runs, AreLeftAloneIfAnArrayBetweenThemIsTooLargeForABlock) {
+  const Folder folder;
+  folder.write("a.c", R"(void f(int n, const float *x, float *y) {
+  for (int i = 0; i < n; i++)
+    y[i] = 1;
+  float t[100000];
+  for (int i = 0; i < n; i++)
+    t[i] = y[i];
+  for (int i = 0; i < n; i++)
+    y[i] = t[i / 2] * t[n - 1 - i] + t[(int)x[i]];
+}
+)");
+  EXPECT_EQ(folder.renest({"--check", "a.c"}).status, 0);
+}
+
 TEST(Runs, FallBackToTheirParts) {
   const Folder folder;
   folder.write("a.c", chain + "  for (int i = 0; i < n; i++)\n    y[i] += y[n - 1 - i];\n}\n");

@@ -86,5 +86,12 @@ TEST_F(Scratch, RunsHoldDeclarationsThatNothingLaterNames) {
               (Texts{"2 ok", "4 pair", "4 ok", "5 ok"}));
 }
 
+TEST_F(Scratch, ALongChainIsCutIntoFewRuns) {
+  std::string chain;
+  for (int count = 0; count < 60; ++count)
+    chain += "\nfor (int i = 0; i < n; i++) x[i] += 1;";
+  EXPECT_EQ(nestsIn(function(chain)).size(), 60U + 59U + 10U);
+}
+
 } // namespace
 } // namespace renest::test
