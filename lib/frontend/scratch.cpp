@@ -41,11 +41,10 @@ public:
       return {};
     visit(*function.getBody());
     readWords();
-    // The text may name an array where this build's tree does not: under `#if`, or in a macro.
-    for (auto &[variable, uses] : facts.arrays)
-      for (const unsigned offset : facts.mentions[variable->getName()])
+    for (const auto &name : facts.mentions)
+      for (const unsigned offset : name.second)
         if (!understood.contains(offset))
-          note(uses, offset, ArrayUse::Escapes);
+          note(facts.hidden[name.first()], offset, ArrayUse::Escapes);
     return std::move(facts);
   }
 
@@ -170,13 +169,17 @@ const Facts &ScratchArrays::factsOf(const clang::FunctionDecl &function) {
 void ScratchArrays::markDead(const Occurrence &occurrence, const Span &nest, Region &region) {
   for (const clang::ValueDecl *named : namedIn(occurrence.statements)) {
     const auto *variable = llvm::dyn_cast<VarDecl>(named);
-    Array *array = variable && ownsArray(*variable) ? storedArrayOf(*variable, region) : nullptr;
-    if (!array || !array->isLiveAfter)
+    Array *array =
+        variable && variable->hasLocalStorage() ? storedArrayOf(*variable, region) : nullptr;
+    if (!array)
       continue;
     const Facts &facts = factsOf(*occurrence.function);
+    if (facts.hidden.lookup(variable->getName()).mayReadAfter(nest)) {
+      array->isLiveAfter = true;
+      continue;
+    }
     const auto uses = facts.arrays.find(variable);
-    if (uses == facts.arrays.end() || uses->second.last >= nest.end ||
-        uses->second.firstEscape < nest.begin)
+    if (!array->isLiveAfter || uses == facts.arrays.end() || uses->second.mayReadAfter(nest))
       continue;
     const unsigned declared = unit.spanOf(variable->getLocation()).begin;
     const auto repeats = [&](const Stmt *ancestor) {

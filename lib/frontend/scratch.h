@@ -14,7 +14,7 @@ class ScratchArrays {
 public:
   explicit ScratchArrays(Unit &unit) : unit(unit) {}
 
-  /// Clears `isLiveAfter` for such arrays, in this build and in any other.
+  /// Clears `isLiveAfter` for such arrays, and sets it for those that another build may read.
   void markDead(const Occurrence &occurrence, const Span &nest, Region &region);
 
   /// Whether any build may name the variable between that offset and the end of its scope.
@@ -26,12 +26,18 @@ public:
     /// Of the uses that may do anything, such as keep a pointer.
     unsigned firstEscape = UINT_MAX;
     unsigned last = 0;
+
+    bool mayReadAfter(const Span &nest) const {
+      return last >= nest.end || firstEscape < nest.begin;
+    }
   };
   struct Facts {
     /// Empty if some of the function is in another file.
     std::map<const clang::VarDecl *, Uses> arrays;
     /// Where each name stands, or a macro that may expand to it.
     llvm::StringMap<std::vector<unsigned>> mentions;
+    /// Those of them that this build does not show: under `#if`, or in a macro.
+    llvm::StringMap<Uses> hidden;
     /// The first label or `setjmp`, to which the function may return.
     unsigned firstLanding = UINT_MAX;
     bool isWhole = false;
