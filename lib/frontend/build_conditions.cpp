@@ -96,12 +96,16 @@ public:
 
 private:
   void pinHiddenUses(StringRef name, const Span &body) {
-    for (const Word &word : unit.wordsIn(body))
-      if (word.text == name && word.directive < 0)
-        pins.pinSkipping({body.file, word.begin, word.end}, "the use of " + quoted(name));
-    for (const MacroUse &use : unit.macroUsesIn(body))
-      if (!nest.contains(use.written) && dropsArgument(*use.macro) &&
-          mentions(unit.wordsIn(use.written), name))
+    for (const Conditional &conditional : unit.textOf(body.file).conditionals) {
+      if (conditional.contains(body.begin) && conditional.contains(body.end - 1))
+        continue;
+      for (const Word &word : unit.wordsIn({body.file, std::max(body.begin, conditional.begin()),
+                                            std::min(body.end, conditional.end())}))
+        if (word.text == name && word.directive < 0)
+          pins.pinSkipping({body.file, word.begin, word.end}, "the use of " + quoted(name));
+    }
+    for (const MacroUse &use : unit.macroUsesIn(body, dropsArgument))
+      if (!nest.contains(use.written) && mentions(unit.wordsIn(use.written), name))
         pinMacro(use);
   }
 

@@ -125,16 +125,20 @@ bool Unit::isSkipped(FileID file, const Conditional &conditional, size_t branch)
       {file, conditional.heads[branch]->begin(), conditional.heads[branch + 1]->begin() + 1});
 }
 
-std::vector<MacroUse> Unit::macroUsesIn(const Span &span) {
+std::vector<MacroUse> Unit::macroUsesIn(const Span &span,
+                                        bool (*isWanted)(const clang::MacroInfo &)) {
   std::vector<MacroUse> found;
   if (!isProject(span.file))
     return found;
   const SourceText &text = textOf(span.file);
   const auto &uses = records[span.file].macroUses;
-  for (auto use = uses.lower_bound(span.begin); use != uses.end() && use->first < span.end; ++use)
+  for (auto use = uses.lower_bound(span.begin); use != uses.end() && use->first < span.end; ++use) {
+    if (isWanted && !isWanted(*use->second.macro))
+      continue;
     if (const auto words = text.wordsIn(use->first, use->first + 1);
         !words.empty() && words[0].directive < 0)
       found.push_back(use->second);
+  }
   return found;
 }
 

@@ -76,7 +76,8 @@ public:
   bool isSkipped(const Span &span) const;
   bool isSkipped(clang::FileID file, const Conditional &conditional, size_t branch) const;
   /// Leaves out the uses in directives.
-  std::vector<MacroUse> macroUsesIn(const Span &span);
+  std::vector<MacroUse> macroUsesIn(const Span &span,
+                                    bool (*isWanted)(const clang::MacroInfo &) = nullptr);
   /// Null if the name is no macro there.
   const clang::MacroInfo *macroAt(llvm::StringRef name, const Span &span) const;
   const llvm::StringMap<std::vector<MacroLine>> &macroLines();

@@ -244,17 +244,19 @@ std::optional<int64_t> Usage::likelyStart(const VarDecl &variable) const {
   if (!block || !variable.getType()->isIntegerType())
     return {};
   const clang::Expr *value = nullptr;
-  for (const Stmt *statement : block->body()) {
-    if (statement == nest_.front())
-      break;
+  for (const auto *at = llvm::find(block->body(), nest_.front()); at != block->body_begin();) {
+    const Stmt *statement = *--at;
     const auto *declaration = dyn_cast<DeclStmt>(statement);
     const auto *assignment = dyn_cast<BinaryOperator>(statement);
     if (assignment && assignment->getOpcode() == BO_Assign && names(assignment->getLHS()))
       value = assignment->getRHS();
     else if (containsNode(statement, names))
-      value = nullptr;
+      return {};
     else if (declaration && llvm::is_contained(declaration->decls(), &variable))
       value = variable.getInit();
+    else
+      continue;
+    break;
   }
   const auto *literal = value ? dyn_cast<IntegerLiteral>(value->IgnoreParenImpCasts()) : nullptr;
   if (!literal || literal->getLocation().isMacroID() || literal->getValue().getActiveBits() > 7)
