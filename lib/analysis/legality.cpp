@@ -1,6 +1,7 @@
 #include "analysis/legality.h"
 
 #include "analysis/memory.h"
+#include "analysis/narrowing.h"
 #include "analysis/reductions.h"
 #include "analysis/storage.h"
 #include "poly/equations.h"
@@ -184,6 +185,14 @@ void checkThreads(const Region &region, const Node &loop) {
         "a wavefront needs two tile loops with nothing between them, not even a buffer");
 }
 
+bool readsNarrowIntegers(const Program &program) {
+  return std::ranges::any_of(program.region.statements, [](const Statement &statement) {
+    return std::ranges::any_of(usesOf(statement), [](const Use &use) {
+      return use.access.type.isInteger() && use.access.type.bytes <= 2;
+    });
+  });
+}
+
 void checkShape(const Program &program, const Node &tree) {
   forEachLoop(tree, [&](const Node &loop) {
     const std::string name = ticked(loop.name);
@@ -274,6 +283,12 @@ CheckedSchedule check(const Program &program, const Node &tree) {
       checkThreads(program.region, loop);
   });
   checked.laneBytes_ = laneBytesOf(checked.tree_);
+  // Narrow values beside wide ones would only fill parts of registers.
+  if (checked.laneBytes_ > 2 && readsNarrowIntegers(program))
+    if (Node narrow = narrowed(checked.tree_); laneBytesOf(narrow) <= 2) {
+      checked.tree_ = std::move(narrow);
+      checked.laneBytes_ = laneBytesOf(checked.tree_);
+    }
   checked.widestVector_ =
       fitInMemory(checked.tree_, checked.laneBytes_, program.region.allowed.scratchBytes);
   return checked;

@@ -63,11 +63,11 @@ std::optional<Reduction> shapeOfReduction(const Statement &statement) {
       return extreme;
   if (value.kind == Expr::Select && !statement.predicate)
     return extremeOf(value.operands[0], value.operands[1], value.operands[2], total->str());
-  if (value.kind == Expr::Call && value.operands.size() == 2 && !statement.predicate)
-    for (const auto &[function, op] : {std::pair("__builtin_fmin", "<"), {"__builtin_fmax", ">"}})
-      for (const size_t at : {0, 1})
-        if (value.text.starts_with(function) && value.operands[at]->str() == total->str())
-          return Reduction{op, value.operands[1 - at], value.text};
+  if (isFloatExtreme(value) && !statement.predicate)
+    for (const size_t at : {0, 1})
+      if (value.operands[at]->str() == total->str())
+        return Reduction{value.text.starts_with("__builtin_fmin") ? "<" : ">",
+                         value.operands[1 - at], value.text};
   // Cutting each sum down to a narrow integer gives the same as cutting only the last.
   const Expr &wide = value.kind == Expr::Cast ? *value.operands[0] : value;
   if (!wide.type.hasVectors() || wide.type.isInteger() != value.type.isInteger() ||
@@ -105,6 +105,12 @@ bool hasFixedTotal(const Statement &statement, const Reduction &reduction, const
 }
 
 } // namespace
+
+bool isFloatExtreme(const Expr &expr) {
+  static const Names names = {"__builtin_fmin", "__builtin_fminf", "__builtin_fmax",
+                              "__builtin_fmaxf"};
+  return expr.kind == Expr::Call && names.contains(expr.text);
+}
 
 Type Reduction::partType() const {
   return isExtreme() || !term->type.isInteger() ? term->type

@@ -24,6 +24,9 @@ struct Reduction {
   ExprPtr merge(const Access &total, const Access &part) const;
 };
 
+/// Whether it calls `fmin` or `fmax`, for float or double.
+bool isFloatExtreme(const Expr &expr);
+
 /// A predicate is part of the reduction if that is an extreme, and else limits the terms.
 std::optional<Reduction> reductionOf(const Statement &statement);
 

@@ -273,6 +273,8 @@ int laneBytesOf(const Node &tree) {
       forEachNode(placed.piece->statement, [&](const ExprPtr &node) {
         if (node->kind == Expr::Binary || node->kind == Expr::Load)
           see(node->type);
+        if (node->kind == Expr::Binary && node->type.kind == Type::Bool)
+          see(node->operands[0]->type);
       });
     }
   });

@@ -44,7 +44,10 @@ void addStride(std::vector<Poly> &strides, Poly slope) {
       return Poly(leadOf(stride).first, 1) == Poly(lead, 1);
     });
     if (known == strides.end()) {
-      strides.push_back(factor < 0 ? -slope : slope);
+      // `width - window + 1` is a stride as it stands, whichever name comes first.
+      const bool isBackward = std::ranges::all_of(
+          slope.terms(), [](const auto &term) { return term.first.empty() || term.second < 0; });
+      strides.push_back(isBackward ? -slope : slope);
       return;
     }
     if (factor % leadOf(*known).second != 0)

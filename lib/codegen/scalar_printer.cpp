@@ -23,7 +23,12 @@ ExprPtr withoutWidening(const ExprPtr &expr) {
       expr->type == Type::integer() && inner->type.bytes < 4 && inner->type.kind != Type::Opaque;
   const bool isSmallLiteral = inner->kind == Expr::Literal && inner->type == Type::integer() &&
                               expr->type.kind == Type::Float && inner->text.size() < 7;
-  return promotes || isSmallLiteral ? inner : expr;
+  const bool fitsShort =
+      expr->type.isInteger() && expr->type.bytes == 2 &&
+      (inner->type == Type::integer(1, false) ||
+       (inner->kind == Expr::Literal && inner->type == Type::integer() && inner->text.size() < 5 &&
+        inner->text.find_first_not_of("0123456789") == std::string::npos));
+  return promotes || isSmallLiteral || fitsShort ? inner : expr;
 }
 
 } // namespace
@@ -158,8 +163,11 @@ Line ScalarPrinter::print(const Statement &assignment) {
     return statement(wrapped(print(assignment.value).text));
   const auto op = compoundOperatorOf(assignment);
   const ExprPtr value = withoutWidening(op ? assignment.value->operands[1] : assignment.value);
-  Line line =
-      statement(print(assignment.target) + " " + op.value_or("") + "= " + print(value).text);
+  // C does narrow arithmetic in `int`, and `-Wconversion` wants to see the way back.
+  const bool isPromoted = !op && value->type.isInteger() && value->type.bytes < 4 &&
+                          !value->operands.empty() && value->kind != Expr::Cast;
+  const Text text = isPromoted ? names.convert(value->type.str(), print(value)) : print(value);
+  Line line = statement(print(assignment.target) + " " + op.value_or("") + "= " + text.text);
   return assignment.predicate ? branch(print(assignment.predicate).text, {line}) : line;
 }
 

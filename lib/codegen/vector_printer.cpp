@@ -1,5 +1,6 @@
 #include "codegen/vector_printer.h"
 
+#include "analysis/reductions.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -250,11 +251,40 @@ Text VectorPrinter::squareRoot(const ExprPtr &expr) {
   return root;
 }
 
+/// Only NaNs and zeros of two signs are not decided by a comparison, and then the library is
+/// called.
+Text VectorPrinter::extreme(const ExprPtr &expr) {
+  const Type &type = expr->type;
+  const Text first = named(vector(expr->operands[0]), type, "first");
+  const Text second = named(vector(expr->operands[1]), type, "second");
+  const auto bits = [&](const Text &value) {
+    return names_.reinterpret(names_.vectorType(Type::integer(type.bytes)), value);
+  };
+  const Text isLess =
+      named(bits(binaryText("<", first, second)), Type::integer(type.bytes), "is_less");
+  const Text result =
+      named(expr->text.starts_with("__builtin_fmin") ? blend(isLess, first, second, type)
+                                                     : blend(isLess, second, first, type),
+            type, "extreme", false);
+  const Text isDecided =
+      binaryText("|", binaryText("|", isLess, bits(binaryText(">", first, second))),
+                 bits(binaryText("==", bits(first), bits(second))));
+  out_.push_back(branch(width_.any() + "(" + unaryText("~", isDecided).text + ")",
+                        {forEachLane([&](const Poly &, const std::string &lane) {
+                          const std::string at = "[" + lane + "]";
+                          return statement(result.text + at + " = " + expr->text + "(" +
+                                           first.text + at + ", " + second.text + at + ")");
+                        })}));
+  return result;
+}
+
 Text VectorPrinter::call(const ExprPtr &expr) {
   const Type &type = expr->type;
   const std::string &name = expr->text;
   if ((name == "__builtin_sqrt" || name == "__builtin_sqrtf") && width_.fillsRegister(type))
     return squareRoot(expr);
+  if (isFloatExtreme(*expr) && width_.fillsRegister(type))
+    return extreme(expr);
   if (name == "__builtin_fabs" || name == "__builtin_fabsf") {
     const auto bits = [&](const Text &value) {
       return names_.reinterpret(names_.vectorType(Type::integer(type.bytes)), value);

@@ -37,6 +37,7 @@ private:
   Text select(const ExprPtr &expr);
   Text call(const ExprPtr &expr);
   Text squareRoot(const ExprPtr &expr);
+  Text extreme(const ExprPtr &expr);
   Text convert(const Text &value, const Type &from, const Type &to);
   Text blend(const Text &mask, const Text &then, const Text &otherwise, const Type &type);
   Text byLane(const ExprPtr &expr);

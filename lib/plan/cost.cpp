@@ -75,6 +75,16 @@ bool readsNeighbour(const Kernel &kernel, const std::string &loop) {
   return false;
 }
 
+/// Whether the loop is one side of a window that slides over an image, and so is short.
+bool isWindow(const Kernel &kernel, const std::string &loop) {
+  return kernel.reductions.size() > 1 && kernel.reductions.contains(loop) &&
+         std::ranges::any_of(kernel.operands, [&](const Operand &each) {
+           return std::ranges::any_of(kernel.loops, [&](const std::string &other) {
+             return other != loop && each.movesAlike(loop, other);
+           });
+         });
+}
+
 /// Loading lanes one by one pays only where it breaks a chain, or feeds a square root.
 bool gathersInVain(const Kernel &kernel, const std::string &lanes) {
   return (lanes == kernel.innermost() || kernel.chains.empty() ||
@@ -133,7 +143,8 @@ double compilerCost(const Kernel &kernel) {
   bool isVectorized = !isChain && !kernel.hasSquareRoot && !kernel.hasLibraryCall &&
                       !kernel.hasOpaqueValues && !kernel.hasConditionalStore &&
                       !kernel.bordered.contains(inner) && !kernel.irregular.contains(inner) &&
-                      static_cast<double>(kernel.trips.at(inner)) >= lanesIn(kernel);
+                      static_cast<double>(kernel.trips.at(inner)) >= lanesIn(kernel) &&
+                      !isWindow(kernel, inner);
   double cycles = arithmetic(kernel);
   for (const Operand &operand : kernel.operands) {
     const Stride stride = operand.strideAlong(inner);
@@ -153,7 +164,8 @@ std::vector<Mapping> mappingsOf(const Kernel &kernel) {
   std::vector<Mapping> mappings;
   for (const std::string &lanes : kernel.loops) {
     const auto dependsOnIt = [&](const Operand &each) { return each.dependsOn(lanes); };
-    const bool isExactSum = lanes == kernel.innermost() && !kernel.isFloating;
+    const bool isExactSum =
+        lanes == kernel.innermost() && !kernel.isFloating && !isWindow(kernel, lanes);
     if (kernel.hasOpaqueValues || std::ranges::none_of(kernel.operands, dependsOnIt) ||
         (kernel.reductions.contains(lanes) && !isExactSum) || readsNeighbour(kernel, lanes))
       continue;

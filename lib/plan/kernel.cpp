@@ -1,6 +1,7 @@
 #include "plan/kernel.h"
 
 #include "analysis/legality.h"
+#include "analysis/reductions.h"
 
 #include <algorithm>
 
@@ -79,8 +80,8 @@ void addOperations(Kernel &kernel, const Statement &statement) {
     kernel.hasDivision |= node->kind == Expr::Binary && node->text == "/";
     const bool isRoot = node->text.starts_with("__builtin_sqrt");
     kernel.hasSquareRoot |= isRoot;
-    kernel.hasLibraryCall |=
-        node->kind == Expr::Call && !isRoot && node->text.find("abs") == std::string::npos;
+    kernel.hasLibraryCall |= node->kind == Expr::Call && !isRoot && !isFloatExtreme(*node) &&
+                             node->text.find("abs") == std::string::npos;
     if (node->kind == Expr::Test)
       (isAffine(node->test) ? kernel.bordered : kernel.irregular).merge(node->test.variables());
   });

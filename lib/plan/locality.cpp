@@ -74,6 +74,24 @@ bool separateSums(Draft &draft, const Kernel &kernel) {
   return false;
 }
 
+bool gatherSums(Draft &draft, const Kernel &kernel) {
+  const auto isWritten = [](const Operand &each) { return each.isWritten; };
+  if (kernel.loops.size() < 2 || std::ranges::count_if(kernel.operands, isWritten) != 1)
+    return false;
+  const Operand &sum = *std::ranges::find_if(kernel.operands, isWritten);
+  const std::string &inner = kernel.innermost();
+  const std::string &outer = kernel.loops[kernel.loops.size() - 2];
+  const auto isUpward = [&](const std::string &loop) {
+    return sum.strideAlong(loop) == Stride::Unit &&
+           sum.access.subscripts.back().slope(loop) == Poly(1);
+  };
+  return sum.isRead && !sum.isTemporary && isUpward(inner) && isUpward(outer) &&
+         draft.attempt([&](Draft &trial) {
+           trial.add("skew", {kernel.name}, {{inner}, sized(outer, 1)});
+           trial.add("interchange", {kernel.name}, {{inner}, {outer}});
+         });
+}
+
 bool fusePasses(Draft &draft) {
   const std::vector<Node> &nests = draft.tree().body;
   if (nests.size() != 2 || nests[0].isLeaf() || nests[1].isLeaf())

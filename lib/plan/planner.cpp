@@ -41,7 +41,7 @@ public:
       if (!piece)
         break;
       const Kernel kernel(draft_, *piece);
-      if (separateSums(draft_, kernel))
+      if (separateSums(draft_, kernel) || gatherSums(draft_, kernel))
         continue;
       done_.insert(kernel.pieces.begin(), kernel.pieces.end());
       const double before = compilerCost(kernel);

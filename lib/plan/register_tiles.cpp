@@ -97,6 +97,34 @@ public:
     reduce(draft, piece);
   }
 
+  /// In an elimination, a few steps run on their own rows and columns, and then on all the rest.
+  void trailingUpdate(Draft &draft) const {
+    constexpr int64_t steps = 32;
+    constexpr int64_t rowTiles = 16;
+    const std::string &pivot = sequential_[0];
+    const bool hasFactors = std::ranges::any_of(kernel_.operands, &Operand::isTemporary);
+    const Argument block = sized(rows_, rowTiles * tileRows_);
+    // Factors that are kept nowhere else need a buffer, which only a block of rows can have.
+    if (hasFactors)
+      draft.add("tile", {kernel_.name}, {sized(pivot, steps), block});
+    else
+      draft.add("strip_mine", {kernel_.name}, {sized(pivot, steps)});
+    const Poly beyond = Poly::variable(draft.loopAround(kernel_.name, pivot)->tile) + steps;
+    std::string piece = kernel_.name;
+    for (const std::string &loop : kernel_.loops)
+      if (loop != pivot) {
+        draft.add("split", {piece}, {sized(loop, beyond)});
+        piece += "b";
+      }
+    draft.add("distribute", {piece}, {{pivot}});
+    draft.add("tile", {piece},
+              hasFactors ? std::vector{sized(lanes_, vectors(2))}
+                         : std::vector{block, sized(lanes_, vectors(2))});
+    const std::string laneTile = draft.loopAround(piece, lanes_)->tile;
+    draft.add("interchange", {piece}, {{laneTile}, {pivot}});
+    inner(draft, piece, laneTile);
+  }
+
 private:
   /// With several reduction loops, the inner ones stay whole.
   int64_t depth() const {
@@ -243,8 +271,13 @@ bool tileForRegisters(Draft &draft, const Kernel &kernel, const Mapping &mapping
   if (isFresh && !(solves && feedsItself(draft, kernel)) &&
       draft.attempt([&](Draft &trial) { tiler.reductionInside(trial); }))
     return true;
-  return solves && (isFresh || !draft.loopAround(kernel.name, mapping.rows)->tile.empty()) &&
-         draft.attempt([&](Draft &trial) { tiler.solve(trial); });
+  if (solves && (isFresh || !draft.loopAround(kernel.name, mapping.rows)->tile.empty()) &&
+      draft.attempt([&](Draft &trial) { tiler.solve(trial); }))
+    return true;
+  return solves && isFresh && kernel.loops.size() == 3 &&
+         kernel.reductions.contains(kernel.loops[0]) &&
+         draft.loopAround(kernel.name, kernel.loops[0])->tile.empty() &&
+         draft.attempt([&](Draft &trial) { tiler.trailingUpdate(trial); });
 }
 
 } // namespace renest

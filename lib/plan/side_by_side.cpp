@@ -32,7 +32,8 @@ public:
         });
       };
       const auto isBlind = [&](const std::string &loop) {
-        return !operand.dependsOn(loop) && sharesRows(loop);
+        return !operand.dependsOn(loop) &&
+               (sharesRows(loop) || kernel.depthOf(loop) > kernel.depthOf(lanes_));
       };
       sweeps_ |= operand.strideAlong(lanes_) == Stride::Unit &&
                  std::ranges::none_of(sequential_, slides) &&
@@ -96,10 +97,10 @@ private:
       throw UserError("nothing to sink");
     hoistIndependent(draft);
     draft.add("strip_mine", {kernel_.name}, {sized(lanes_, stripBytes / kernel_.elementBytes)});
-    const std::vector<std::string> inside(kernel_.loops.begin() +
-                                              static_cast<ptrdiff_t>(kernel_.depthOf(lanes_)),
-                                          kernel_.loops.end());
-    draft.add("interchange", {kernel_.name}, lanesLast(sequential_.empty() ? inside : sequential_));
+    std::vector<std::string> inside = kernel_.loops;
+    if (!sequential_.empty())
+      std::erase_if(inside, [&](const std::string &loop) { return sharesRows(loop); });
+    draft.add("interchange", {kernel_.name}, lanesLast(inside));
     draft.add("vectorize", {kernel_.name}, {{lanes_}});
   }
 

@@ -17,6 +17,8 @@ bool runSideBySide(Draft &draft, const Kernel &kernel, const Mapping &mapping,
 bool blockForCache(Draft &draft, const Kernel &kernel, const Machine &machine);
 /// Parts sums that accumulate across different loops, since no one order suits both.
 bool separateSums(Draft &draft, const Kernel &kernel);
+/// Turns a sum that each term is scattered to, as in `c[i + j] += ...`, into one that gathers.
+bool gatherSums(Draft &draft, const Kernel &kernel);
 /// Makes two nests that sweep the same matrix share one pass over its rows.
 bool fusePasses(Draft &draft);
 /// Interleaves independent recurrences as scalars, where vectors would need many transposes.
