@@ -221,9 +221,17 @@ void search(void) {
       break;
     passedGuard = true;
     const long fastBefore = tally.fast;
-    const Ending ending = tryInput(&base, 4L * WorkOfInput);
-    if (ending == TooLong)
-      heavy = base;
+    // A conditional store may need other data, or more of it.
+    for (base.flavour = Positive; base.flavour < Flavours && tally.fast == fastBefore;) {
+      base.seed = 1 + tries;
+      const long flavour = base.flavour;
+      const bool isHeavy = tryInput(&base, 4L * WorkOfInput) == TooLong;
+      if (isHeavy)
+        heavy = base;
+      base.flavour = isHeavy ? Flavours : flavour + 1;
+    }
+    base.seed = 1;
+    base.flavour = heavy.flavour = Positive;
     if (tally.fast > fastBefore && !isAmong(&base, bases, baseCount))
       bases[baseCount++] = base;
   }
