@@ -119,15 +119,9 @@ std::string Outline::sourceHash(const Nest &nest, bool coversDeadArrays) const {
   if (const std::optional<std::string> steps = configuredRecipe(nest.site);
       steps && !directiveAbove(span.begin))
     texts.push_back("above " + *steps);
-  Names dead;
-  for (const Region &region : nest.versions)
-    for (const Statement &statement : region.statements)
-      if (const Array &array = *region.findArray(statement.target.array);
-          !array.isLiveAfter && array.origin != Array::Temporary &&
-          !statement.target.subscripts.empty())
-        dead.insert("dead " + identifierOf(array.name));
   if (coversDeadArrays)
-    llvm::append_range(texts, dead);
+    for (const std::string &array : deadArraysOf(nest))
+      texts.push_back("dead " + array);
   return fingerprint(texts);
 }
 
@@ -151,6 +145,17 @@ bool Outline::selects(const Nest &nest) const {
 
 bool Outline::selectsBlock(ByteRange extent, const Nest *nest) const {
   return reach.overlaps(extent) && passesFilters(extent, nest);
+}
+
+Names deadArraysOf(const Nest &nest) {
+  Names dead;
+  for (const Region &region : nest.versions)
+    for (const Statement &statement : region.statements)
+      if (const Array &array = *region.findArray(statement.target.array);
+          !array.isLiveAfter && array.origin != Array::Temporary &&
+          !statement.target.subscripts.empty())
+        dead.insert(identifierOf(array.name));
+  return dead;
 }
 
 bool namesFunction(const std::string &name, const Site &site) {

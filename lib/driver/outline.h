@@ -60,6 +60,9 @@ private:
   ByteRange reach;
 };
 
+/// The user's arrays that the nest writes and nothing reads afterwards.
+Names deadArraysOf(const Nest &nest);
+
 /// Whether `name` is the function's own, with or without some of its scopes.
 bool namesFunction(const std::string &name, const Site &site);
 

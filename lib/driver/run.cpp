@@ -5,6 +5,7 @@
 #include "driver/outline.h"
 #include "driver/output.h"
 #include "driver/parsing.h"
+#include "driver/subjects.h"
 #include "driver/tuning.h"
 #include "driver/verifying.h"
 #include "support/bug.h"
@@ -37,6 +38,8 @@ ExitStatus run(const Options &options, const Optimizer &optimizer) {
   };
   forEachFile("planning",
               [&](Target &target) { target.findings = rewriteNests(target, options, contained); });
+  if (!options.sizes.empty())
+    checkSizeNames(units, targets, options);
   if (options.tune)
     tuneBlocks(units, targets, options, contained);
   checkNewCode(units, options);

@@ -1,5 +1,6 @@
 #include "driver/subjects.h"
 
+#include "driver/outline.h"
 #include "support/text.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -16,14 +17,6 @@ void forEachAccess(const Statement &statement, const std::function<void(const Ac
         if (node->kind == Expr::Load)
           visit(node->access);
       });
-}
-
-void addUnread(const Region &region, Names &unread) {
-  for (const Statement &statement : region.statements)
-    if (const Array *array = region.findArray(statement.target.array);
-        !array->isLiveAfter && array->origin != Array::Temporary &&
-        !statement.target.subscripts.empty())
-      unread.insert(identifierOf(array->name));
 }
 
 /// The loops that slide along those which pick the result, as `dr` does in `src[r * step + dr]`.
@@ -67,6 +60,17 @@ void addWindows(const Region &region, Names &windows) {
     }
 }
 
+std::vector<inputs::Knob> knobsOf(const Finding &finding, const Target &target,
+                                  ParseRequest command) try {
+  command.overlays[target.path] = target.source->clean;
+  const inputs::Context context =
+      inputs::contextOf(command, target.path, finding.span.begin, finding.span.end);
+  return context.instances.empty() ? std::vector<inputs::Knob>()
+                                   : context.instances[0].memory.knobs;
+} catch (const Refusal &) { // its verdict will give the reason
+  return {};
+}
+
 } // namespace
 
 const Nest *nestOf(const Finding &finding, const Target &target) {
@@ -104,11 +108,11 @@ Subject subjectOf(const Finding &finding, const Target &target, const Block *old
   // With `--replace`, the last edit removes the directive above.
   if (subject.block.back().span.begin < subject.block.front().span.begin)
     subject.block.pop_back();
-  if (const Nest *nest = nestOf(finding, target))
-    for (const Region &region : nest->versions) {
-      addUnread(region, subject.unread);
+  if (const Nest *nest = nestOf(finding, target)) {
+    subject.unread = deadArraysOf(*nest);
+    for (const Region &region : nest->versions)
       addWindows(region, subject.windows);
-    }
+  }
   return subject;
 }
 
@@ -120,18 +124,22 @@ std::vector<ParseRequest> commandsFor(const Target &target, const std::vector<Co
   return commands;
 }
 
-void SizeNames::note(const Harness &harness) {
-  for (const inputs::Knob &knob : harness.knobs()) {
-    if (!knob.isData)
-      known.insert(ticked(knob.name));
-    std::erase_if(unused, [&](const auto &size) { return namesKnob(size.first, knob); });
-  }
-}
-
-void SizeNames::check() const {
-  if (!unused.empty() && !known.empty())
+void checkSizeNames(const std::vector<Compilation> &units, const Targets &targets,
+                    const Options &options) {
+  Sizes unknown = options.sizes;
+  Names known;
+  for (const Target &target : targets)
+    for (const Finding &finding : target.findings)
+      for (const ParseRequest &command : commandsFor(target, units))
+        if (!unknown.empty() && (!finding.insertion.empty() || blockAbove(finding, target)))
+          for (const inputs::Knob &knob : knobsOf(finding, target, command)) {
+            if (!knob.isData)
+              known.insert(ticked(knob.name));
+            std::erase_if(unknown, [&](const auto &size) { return namesKnob(size.first, knob); });
+          }
+  if (!unknown.empty() && !known.empty())
     throw UserError("--size: no nest with a block has a size named " +
-                        ticked(unused.begin()->first),
+                        ticked(unknown.begin()->first),
                     {}, {{{}, "their sizes are " + joined(known, ", ")}});
 }
 

@@ -18,19 +18,9 @@ Subject subjectOf(const Finding &finding, const Target &target, const Block *old
 /// The commands that compile the file.
 std::vector<ParseRequest> commandsFor(const Target &target, const std::vector<Compilation> &units);
 
-/// Sees to it that no name in `--size` is passed over in silence.
-class SizeNames {
-public:
-  explicit SizeNames(const Sizes &sizes) : unused(sizes) {}
-
-  void note(const Harness &harness);
-  /// Throws UserError.
-  void check() const;
-
-private:
-  Sizes unused;
-  Names known;
-};
+/// Throws UserError if `--size` names something that no nest with a block has.
+void checkSizeNames(const std::vector<Compilation> &units, const Targets &targets,
+                    const Options &options);
 
 /// Overwrites the last one. Shown only on a terminal; an empty one clears the line.
 void showProgress(const std::string &text, const Options &options);

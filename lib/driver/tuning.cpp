@@ -105,8 +105,7 @@ class FileTuner {
 public:
   FileTuner(const std::vector<Compilation> &units, const Options &options,
             const Optimizer &optimizer, size_t nestCount)
-      : units(units), options(options), optimizer(optimizer), sizeNames(options.sizes),
-        nestsLeft(nestCount) {}
+      : units(units), options(options), optimizer(optimizer), nestsLeft(nestCount) {}
 
   void tuneFile(Target &target) {
     std::map<ByteRange, Tuned> results;
@@ -140,8 +139,6 @@ public:
     }
   }
 
-  void checkSizeNames() const { sizeNames.check(); }
-
 private:
   Tuned tuneNest(const Finding &finding, const Target &target) {
     const Nest *nest = nestOf(finding, target);
@@ -169,7 +166,6 @@ private:
     };
     task.progress({});
     Harness harness(workshop, commands[0], task.planned, options.sizes);
-    sizeNames.note(harness);
 
     Replanner replanner(target, *nest, finding.span, options, optimizer);
     task.withRecipe = [&](const std::string &steps) { return replanner.withRecipe(steps); };
@@ -191,7 +187,6 @@ private:
   const Optimizer &optimizer;
   const Clock::time_point deadline = Clock::now() + std::chrono::seconds(options.budgetSeconds);
   Workshop workshop;
-  SizeNames sizeNames;
   int64_t nestsLeft;
 };
 
@@ -206,7 +201,6 @@ void tuneBlocks(const std::vector<Compilation> &units, Targets &targets, const O
   for (Target &target : targets)
     target.attempt([&] { tuner.tuneFile(target); });
   showProgress("", options);
-  tuner.checkSizeNames();
 }
 
 } // namespace renest

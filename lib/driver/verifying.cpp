@@ -10,7 +10,7 @@ namespace {
 class Verifier {
 public:
   Verifier(const std::vector<Compilation> &units, const Options &options)
-      : units(units), options(options), sizeNames(options.sizes) {}
+      : units(units), options(options) {}
 
   void verify(Finding &finding, const Target &target) {
     const Block *old = blockAbove(finding, target);
@@ -38,8 +38,6 @@ public:
     }
   }
 
-  void checkSizeNames() const { sizeNames.check(); }
-
 private:
   /// A header may have many units, of which only some instantiate the nest.
   Verdict verdictOn(const Subject &subject, const Target &target) {
@@ -52,7 +50,6 @@ private:
     for (const ParseRequest &command : commandsFor(target, units)) {
       try {
         Harness harness(workshop, command, subject, options.sizes);
-        sizeNames.note(harness);
         verdict = harness.verify(subject);
         if (verdict->kind != Verdict::NotVerified || ++tries == mostTries)
           break;
@@ -66,7 +63,6 @@ private:
   const std::vector<Compilation> &units;
   const Options &options;
   Workshop workshop;
-  SizeNames sizeNames;
 };
 
 } // namespace
@@ -80,7 +76,6 @@ void verifyBlocks(const std::vector<Compilation> &units, Targets &targets, const
         verifier.verify(finding, target);
     });
   showProgress("", options);
-  verifier.checkSizeNames();
 }
 
 } // namespace renest

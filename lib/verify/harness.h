@@ -26,8 +26,6 @@ public:
   /// The block's time at the sizes that `time` found. Nothing unless it takes the fast path.
   std::optional<double> race(const Program &timed, std::chrono::seconds limit);
 
-  std::vector<inputs::Knob> knobs() const { return context.instances[0].memory.knobs; }
-
 private:
   enum class Build : uint8_t {
     Traced, ///< unoptimized, with every access and undefined operation seen

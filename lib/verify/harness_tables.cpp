@@ -85,7 +85,7 @@ bool namesKnob(llvm::StringRef name, const inputs::Knob &knob) {
 std::string harnessTables(const Subject &subject, const inputs::Context &context,
                           const Sizes &sizes) {
   const std::vector<int64_t> tiles = tileSizesOf(subject.recipe);
-  std::string text = rowOf({subject.uses.reassociate, std::ssize(tiles)});
+  std::string text = rowOf({subject.uses.reassociate, subject.uses.parallel, std::ssize(tiles)});
   for (const int64_t tile : tiles)
     text += rowOf({tile});
   for (const inputs::Instance &instance : context.instances)

@@ -101,7 +101,7 @@ Workshop::Ended Workshop::run(const Words &command, const std::string &directory
     std::this_thread::sleep_for(5ms);
   }
   if (pendingSignal != 0)
-    throw Interrupted();
+    close();
   ended.succeeded = WIFEXITED(status) && WEXITSTATUS(status) == 0;
   ended.output = contentsOf(root / "output");
   ended.errors = contentsOf(root / "errors");
@@ -149,7 +149,7 @@ Workshop::Workshop() {
     write(root / file.name, file.text);
 }
 
-Workshop::~Workshop() {
+void Workshop::close() const {
   std::error_code ignored;
   std::filesystem::remove_all(root, ignored);
   for (auto [signal, former] : llvm::zip(stoppingSignals, formerHandlers))

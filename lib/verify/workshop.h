@@ -11,9 +11,6 @@ namespace renest {
 
 using Words = std::vector<std::string>;
 
-/// Thrown when the user stops renest, so that the folder goes before the signal takes effect.
-struct Interrupted {};
-
 class Workshop {
 public:
   struct Ended {
@@ -30,7 +27,7 @@ public:
 
   /// Throws UserError if no folder can be made. Only one may exist at a time.
   Workshop();
-  ~Workshop();
+  ~Workshop() { close(); }
   Workshop(const Workshop &) = delete;
   Workshop &operator=(const Workshop &) = delete;
 
@@ -48,6 +45,9 @@ public:
   const Compiler &compiler(const std::string &program, const std::string &directory);
 
 private:
+  /// Removes the folder, and only then lets a signal that stops renest take effect.
+  void close() const;
+
   std::filesystem::path root;
   int folderCount = 0;
   std::map<std::string, Compiler> compilers;

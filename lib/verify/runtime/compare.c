@@ -163,6 +163,13 @@ static bool measureRounding(long mostWork) {
   return isStable;
 }
 
+static void runBlock(const Trial *original) {
+  restore(false);
+  const long mostWork = original->work == 0 ? LONG_MAX : 100 * original->work + 10000000;
+  if (runVersion(RenestBlock, mostWork, 10 + 50 * original->seconds) != Finished)
+    reportEnding();
+}
+
 Ending compare(Input *input, long mostWork) {
   compared = input;
   if (layout.changesRounding && input->flavour == Special)
@@ -185,10 +192,10 @@ Ending compare(Input *input, long mostWork) {
   if (layout.changesRounding && !measureRounding(mostWork))
     return Crashed;
 
-  restore(false);
-  const long blockWork = original.work == 0 ? LONG_MAX : 100 * original.work + 10000000;
-  if (runVersion(RenestBlock, blockWork, 10 + 50 * original.seconds) != Finished)
-    reportEnding();
+  runBlock(&original);
+  // OpenMP's library may set errno when it starts, which it does only once.
+  if (layout.hasThreads && trial.error != original.error)
+    runBlock(&original);
   for (const Page *page = pages; page < pages + pageCount; ++page) {
     if (page >= pages + known)
       memcpy(page->expected, page->initial, pageBytes);

@@ -56,6 +56,7 @@ typedef struct {
 
 typedef struct {
   long changesRounding;
+  long hasThreads;
   long tileCount;
   long tiles[MostTileSizes];
   long sizeLimit;
