@@ -107,11 +107,14 @@ bool walksColumns(const Statement &statement, const std::string &loop) {
 
 /// The step that fuses the most loops. A product is fused whole or not at all.
 std::optional<Step> fusionOf(const Passes &passes, Region &region) {
-  const auto products = std::ranges::count_if(nestsOf(region), [&](const Group &nest) {
+  const auto isProduct = [&](const Group &nest) {
     return std::ranges::any_of(nest,
                                [&](size_t at) { return reusesOperands(region.statements[at]); });
-  });
-  if (products > 1)
+  };
+  const std::vector<Group> nests = nestsOf(region);
+  const auto products = std::ranges::count_if(nests, isProduct);
+  // With no pass after it, a product does best with its sums in memory.
+  if (products > 1 || isProduct(nests.back()))
     return {};
   for (auto loops = elementLoopsOf(passes.program.region); !loops.empty(); loops.pop_back()) {
     try {

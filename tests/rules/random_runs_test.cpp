@@ -20,8 +20,9 @@ public:
     if (chance(15))
       passes = "  for (int step = 0; step < 2; step++) {\n" + passes + "  }\n";
     const std::string length = isMatrix_ ? "[74 * 74]" : "[80]";
-    return overDoubles("\n  double t" + length + " = {0}, u" + length + " = {0};\n" +
-                       "  (void)t, (void)u;\n" + passes + (chance(15) ? "  out[0] = t[2];\n" : ""));
+    return overDoubles("\n  double t" + length + " = {0}, u" + length +
+                       " = {0};\n  double r[80] = {0};\n" + "  (void)t, (void)u, (void)r;\n" +
+                       passes + (chance(15) ? "  out[0] = t[2];\n" : ""));
   }
 
 private:
@@ -30,7 +31,9 @@ private:
     if (!isMatrix_)
       return array + (isUsual ? "[i]" : pick({"[i + 1]", "[n - i]", "[1]"}));
     if (isFlat_)
-      return array + "[i]";
+      return (array == "r" ? "t" : array) + "[i]";
+    if (array == "r")
+      return isUsual ? "r[i]" : "r[j]";
     const std::string row = array == "c" || array == "d" ? "ld" : "m";
     return array + (isUsual ? "[i * " + row + " + j]"
                             : pick({"[j * n + i]", "[j]", "[i * " + row + " + m - 1 - j]"}));
@@ -55,7 +58,7 @@ private:
                       "for (int i = 0; i < n && i < m; i++)\n    "});
     const std::string first = operand();
     const std::string second = operand();
-    const std::string array = isLast ? pick({"a", "b"}) : pick({"t", "t", "u", "u", "a", "b"});
+    const std::string array = isLast ? pick({"a", "b"}) : pick({"t", "t", "u", "u", "r", "a", "b"});
     const std::string target = element(array);
     stored_.push_back(array);
     return "  " + loops +
