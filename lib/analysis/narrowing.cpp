@@ -1,6 +1,6 @@
 #include "analysis/narrowing.h"
 
-#include "analysis/uses.h"
+#include "analysis/reductions.h"
 
 #include <algorithm>
 #include <charconv>
@@ -75,27 +75,54 @@ bool isForegone(const std::string &comparison, const Range &a, const Range &b) {
   return a.high < b.low || b.high < a.low;
 }
 
+/// At most, in one run of the loops around a piece.
+std::optional<double> storesToOneElement(const Placed &placed) {
+  const Statement &store = placed.piece->statement;
+  Condition same = store.scope.domain && primed(store.scope.domain);
+  for (const Poly &subscript : store.target.subscripts) {
+    if (!isAffine(subscript))
+      return {};
+    same = same && equal(subscript, primed(subscript));
+  }
+  for (const std::string &name : store.scope.domain.variables())
+    if (std::ranges::count(placed.loops, name, &Node::name) == 0)
+      same = same && equal(Poly::variable(name), primed(Poly::variable(name)));
+  const Set pairs(same);
+  double count = 1;
+  for (const Node *loop : placed.loops) {
+    const Poly value = Poly::variable(loop->name);
+    const auto gap = pairs.maxOf(primed(value) - value);
+    if (!gap)
+      return {};
+    count *= static_cast<double>(*gap + 1);
+  }
+  return count;
+}
+
 class Narrower {
 public:
   /// Finds what each integer buffer can hold, by growing it until no store adds to it.
   explicit Narrower(const Node &tree) {
+    std::vector<std::pair<const Buffer *, const Node *>> buffers;
     const auto add = [&](const Node &node) {
       for (const Buffer &buffer : node.buffers)
-        if (buffer.type.isInteger() && buffer.type.bytes > 2)
+        if (buffer.type.isInteger() && buffer.type.bytes > 2) {
           held_[buffer.name] = {};
+          buffers.emplace_back(&buffer, &node);
+        }
     };
     add(tree);
     forEachLoop(tree, add);
     constexpr int patience = 3;
     for (int round = 0, grew = 1; grew != 0; ++round) {
       grew = 0;
-      for (const Placed &placed : piecesIn(tree)) {
-        const Statement &store = placed.piece->statement;
-        const auto held = held_.find(store.target.array);
-        if (held == held_.end() || rangeOf(store.value).isWithin(held->second))
+      for (const auto &[buffer, home] : buffers) {
+        const Range whole = rangeOfType(buffer->type);
+        const Range stored = rangeOfStores(buffer->name, *home);
+        Range &held = held_.at(buffer->name);
+        if (stored.isWithin(held) || whole.isWithin(held))
           continue;
-        held->second = held->second.joined(round < patience ? rangeOf(store.value)
-                                                            : rangeOfType(store.target.type));
+        held = round < patience && stored.isWithin(whole) ? held.joined(stored) : whole;
         ++grew;
       }
     }
@@ -120,6 +147,26 @@ public:
   }
 
 private:
+  /// What is assigned, plus all that a known number of additions can bring.
+  Range rangeOfStores(const std::string &buffer, const Node &home) const {
+    Range assigned;
+    Range added;
+    for (const Placed &placed : piecesIn(home)) {
+      const Statement &store = placed.piece->statement;
+      if (store.target.array != buffer)
+        continue;
+      const auto sum = exactReductionOf(store);
+      const auto count = sum && sum->op == "+" ? storesToOneElement(placed) : std::nullopt;
+      if (sum && count) {
+        const Range term = rangeOf(sum->term).joined({});
+        added = {added.low + *count * term.low, added.high + *count * term.high};
+      } else {
+        assigned = assigned.joined(rangeOf(store.value));
+      }
+    }
+    return {assigned.low + added.low, assigned.high + added.high};
+  }
+
   Type storedType(const std::string &array, const Type &type) const {
     const auto held = held_.find(array);
     return held == held_.end() ? type : narrowestFor(held->second, 2).value_or(type);

@@ -2,6 +2,7 @@
 
 #include "analysis/dependences.h"
 #include "analysis/privatize.h"
+#include "analysis/wraps.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -216,6 +217,7 @@ Program analyse(Region region, const Names &expanded) {
   separateDomains(region);
   requireBounds(region);
   widenFlags(region);
+  resolveWraps(region);
   Program program{.region = std::move(region)};
   assignCells(program);
   extractFinals(program);

@@ -33,7 +33,8 @@ std::optional<Reduction> extremeOf(const ExprPtr &test, const ExprPtr &then,
   if (!picksLeft && (right != then->str() || left != otherwise->str()))
     return {};
   return Reduction{picksLeft == (test->text[0] == '<') ? "<" : ">",
-                   then->str() == total ? otherwise : then};
+                   then->str() == total ? otherwise : then, "",
+                   test->text.size() == 1 && then->str() != total};
 }
 
 /// Reads `total op term`, and for floating point also `total + a - b`.
@@ -83,6 +84,12 @@ ExprPtr combine(const Reduction &reduction, const std::string &op, const ExprPtr
   if (reduction.isExtreme())
     return makeSelect(makeBinary(op, term, total), term, total);
   return makeBinary(op, total, term);
+}
+
+bool hasNoSign(const Expr &term) {
+  return term.kind == Expr::Call ? term.text.starts_with("__builtin_fabs")
+                                 : term.kind == Expr::Binary && term.text == "*" &&
+                                       term.operands[0]->str() == term.operands[1]->str();
 }
 
 /// Whether its total stays in one place throughout the loop, and the loop is sure to reach it.
@@ -149,8 +156,10 @@ std::optional<Reduction> reductionOf(const Statement &statement) {
 }
 
 std::optional<Reduction> exactReductionOf(const Statement &statement) {
-  auto reduction = statement.target.type.isInteger() ? reductionOf(statement) : std::nullopt;
+  auto reduction = reductionOf(statement);
   if (!reduction || reduction->term->type != statement.target.type ||
+      (!statement.target.type.isInteger() && reduction->function.empty() &&
+       !(reduction->isStrict && hasNoSign(*reduction->term))) ||
       (statement.predicate && !(reduction->isExtreme() && statement.target.isReachedAnyway)))
     return {};
   return reduction;

@@ -12,6 +12,8 @@ struct Reduction {
   ExprPtr term;
   /// The function, if an extreme is taken by `fmin` or `fmax`.
   std::string function;
+  /// An extreme that changes only for a term that is strictly beyond it, and so never for a NaN.
+  bool isStrict = false;
 
   bool isExtreme() const { return op == "<" || op == ">"; }
   /// Partial sums may overflow where the running sum does not, so they have no sign.
@@ -30,8 +32,8 @@ bool isFloatExtreme(const Expr &expr);
 /// A predicate is part of the reduction if that is an extreme, and else limits the terms.
 std::optional<Reduction> reductionOf(const Statement &statement);
 
-/// One that vector lanes can share, whatever the user allows. Only integers qualify:
-/// floating-point sums round, and minima see NaN and the sign of zero.
+/// One that vector lanes can share, whatever the user allows. Floating-point sums round, so only
+/// those of integers qualify, and the extremes that see neither NaN nor the sign of zero.
 std::optional<Reduction> exactReductionOf(const Statement &statement);
 
 /// The statements that reduce over a loop into a total which nothing else in it uses, and which

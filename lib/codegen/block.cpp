@@ -159,6 +159,7 @@ Version printVersion(const CheckedSchedule &schedule, SizeTest sizeTest, const s
     append(lines, std::move(rest));
   dropUnusedDeclarations(lines);
   mergeDeclarations(lines, "const " + names.word("offset") + " ");
+  mergeDeclarations(lines, "const int ");
   for (const std::string &name : region.outerVariables)
     if (!mentionsName(lines, name))
       version.keepsakes.push_back(statement(names.convert("void", {name}).text));

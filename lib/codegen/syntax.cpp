@@ -161,7 +161,8 @@ void dropUnusedDeclarations(Lines &lines) {
 void mergeDeclarations(Lines &lines, const std::string &type) {
   constexpr size_t longestLine = 100;
   const auto fits = [&](const Line &line) {
-    return line.kind == Line::Declaration && line.text.starts_with(type);
+    return line.kind == Line::Declaration && line.text.starts_with(type) &&
+           line.text[type.size()] != '*';
   };
   for (auto line = lines.begin(); line != lines.end(); ++line) {
     mergeDeclarations(line->body, type);

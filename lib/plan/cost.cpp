@@ -140,11 +140,11 @@ double compilerCost(const Kernel &kernel) {
   const std::string &inner = kernel.innermost();
   const bool isChain =
       kernel.chains.contains(inner) && (kernel.isFloating || !kernel.reductions.contains(inner));
-  bool isVectorized = !isChain && !kernel.hasSquareRoot && !kernel.hasLibraryCall &&
-                      !kernel.hasOpaqueValues && !kernel.hasConditionalStore &&
-                      !kernel.bordered.contains(inner) && !kernel.irregular.contains(inner) &&
-                      static_cast<double>(kernel.trips.at(inner)) >= lanesIn(kernel) &&
-                      !isWindow(kernel, inner);
+  bool isVectorized =
+      !isChain && !kernel.hasSquareRoot && !kernel.hasLibraryCall && !kernel.hasOpaqueValues &&
+      !kernel.hasConditionalStore && !kernel.bordered.contains(inner) &&
+      !kernel.irregular.contains(inner) && !kernel.clamped.contains(inner) &&
+      static_cast<double>(kernel.trips.at(inner)) >= lanesIn(kernel) && !isWindow(kernel, inner);
   double cycles = arithmetic(kernel);
   for (const Operand &operand : kernel.operands) {
     const Stride stride = operand.strideAlong(inner);
@@ -165,7 +165,7 @@ std::vector<Mapping> mappingsOf(const Kernel &kernel) {
   for (const std::string &lanes : kernel.loops) {
     const auto dependsOnIt = [&](const Operand &each) { return each.dependsOn(lanes); };
     const bool isExactSum =
-        lanes == kernel.innermost() && !kernel.isFloating && !isWindow(kernel, lanes);
+        lanes == kernel.innermost() && !kernel.hasOrderedSum && !isWindow(kernel, lanes);
     if (kernel.hasOpaqueValues || std::ranges::none_of(kernel.operands, dependsOnIt) ||
         (kernel.reductions.contains(lanes) && !isExactSum) || readsNeighbour(kernel, lanes))
       continue;

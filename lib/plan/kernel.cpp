@@ -65,6 +65,10 @@ void addOperand(Kernel &kernel, const Program &program, const Use &use, const Pi
   (use.isWrite ? found->isWritten : found->isRead) = true;
   found->isPackable &= !isTemporary && (use.isCertain || use.access.isReachedAnyway) &&
                        use.access.str().find('{') == std::string::npos;
+  for (const Poly &subscript : use.access.subscripts)
+    for (const std::string &loop : kernel.loops)
+      if (!subscript.slope(loop) && unclamped(subscript).slope(loop))
+        kernel.clamped.insert(loop);
   kernel.hasConditionalStore |= use.isWrite && !use.isCertain && !isTemporary;
 }
 
@@ -97,6 +101,41 @@ void addBorders(Kernel &kernel, const Condition &domain) {
       mentioned.pop_back();
     kernel.bordered.insert(mentioned.begin(), mentioned.end());
   }
+}
+
+bool isOrderedSum(const Kernel &kernel, const Statement &statement) {
+  return !statement.target.type.isInteger() && !exactReductionOf(statement) &&
+         std::ranges::any_of(kernel.operands, [&](const Operand &each) {
+           return each.access.str() == statement.target.str() &&
+                  !each.dependsOn(kernel.innermost());
+         });
+}
+
+/// Of two loops that slide along one row, that which runs to a size that the other's end falls
+/// short by, or to the same size as another such loop, is a filter's side.
+void shortenWindows(Kernel &kernel) {
+  constexpr int64_t typicalWindow = 3;
+  std::map<std::string, Poly> ends;
+  for (const std::string &loop : kernel.loops)
+    for (const Condition &test : kernel.domain.conjuncts())
+      if (const auto end = upperBoundIn(test, loop); end && isInvariant(end->variables()))
+        ends.emplace(loop, *end + 1);
+  std::map<std::string, std::string> partners;
+  for (const Operand &operand : kernel.operands)
+    for (const auto &a : ends)
+      for (const auto &b : ends)
+        if (a.first != b.first && operand.movesAlike(a.first, b.first))
+          partners[a.first] = b.first;
+  const auto isSquare = [&](const std::string &loop) {
+    return std::ranges::any_of(partners, [&](const auto &other) {
+      return other.first != loop && ends.at(other.first) == ends.at(loop);
+    });
+  };
+  for (const auto &[loop, partner] : partners)
+    if (const auto size = ends.at(loop).asVariable();
+        size && !kernel.reductions.contains(loop) &&
+        (ends.at(partner).slope(*size) == Poly(-1) || (isSquare(loop) && !isSquare(partner))))
+      kernel.trips[loop] = std::min(kernel.trips.at(loop), typicalWindow);
 }
 
 void addChains(Kernel &kernel, const Program &program, const Node &innermost) {
@@ -151,6 +190,16 @@ Stride Operand::strideAlong(const std::string &loop) const {
   return access.field.empty() ? Stride::Unit : Stride::Other;
 }
 
+bool Operand::jumpsAlong(const std::string &loop) const {
+  constexpr int64_t near = 4;
+  if (strideAlong(loop) != Stride::Other)
+    return false;
+  const auto step = access.subscripts.back().slope(loop).value_or(0).constant();
+  return !step || std::abs(*step) > near ||
+         std::any_of(access.subscripts.begin(), access.subscripts.end() - 1,
+                     [&](const Poly &each) { return each.mentions(loop); });
+}
+
 bool Operand::movesAlike(const std::string &a, const std::string &b) const {
   return dependsOn(a) && std::ranges::all_of(access.subscripts, [&](const Poly &subscript) {
            const auto first = unclamped(subscript).slope(a);
@@ -186,6 +235,10 @@ Kernel::Kernel(const Draft &draft, const std::string &piece) : name(piece) {
     if (std::ranges::any_of(operands, dependsOnIt) && std::ranges::any_of(operands, accumulates))
       reductions.insert(loop);
   }
+  for (const Node &child : placed.loops.back()->body)
+    if (child.isLeaf())
+      hasOrderedSum |= isOrderedSum(*this, child.piece.statement);
+  shortenWindows(*this);
   addChains(*this, program, *placed.loops.back());
   addCarried(*this, program, *placed.loops.back());
   // In C, what is only copied could be a struct in another build, and vectors would not compile.

@@ -18,6 +18,8 @@ struct Operand {
   Stride strideAlong(const std::string &loop) const;
   /// Whether a step of one loop moves it as far as a step of the other, as in a sliding window.
   bool movesAlike(const std::string &a, const std::string &b) const;
+  /// Whether a step of the loop takes it to another cache line.
+  bool jumpsAlong(const std::string &loop) const;
   bool dependsOn(const std::string &loop) const { return strideAlong(loop) != Stride::None; }
 };
 
@@ -41,6 +43,8 @@ struct Kernel {
   /// The loops whose range a test, or an inner loop, cuts into.
   Names bordered;
   Names irregular;
+  /// The loops along which a subscript stops or wraps at an edge.
+  Names clamped;
   /// The most iterations that each loop is thought to have.
   std::map<std::string, int64_t> trips;
 
@@ -54,6 +58,8 @@ struct Kernel {
   bool hasOpaqueValues = false;
   bool hasConditionalStore = false;
   bool isFloating = false;
+  /// Whether the innermost loop accumulates something that its lanes could not share exactly.
+  bool hasOrderedSum = false;
 
   size_t depthOf(const std::string &loop) const;
   const std::string &innermost() const { return loops.back(); }

@@ -2,6 +2,7 @@
 #include "plan/strategies.h"
 
 #include <algorithm>
+#include <array>
 
 namespace renest {
 namespace {
@@ -48,6 +49,39 @@ bool blockForCache(Draft &draft, const Kernel &kernel, const Machine &machine) {
               {{trial.loopAround(kernel.name, middle)->tile}, {outer}});
     trial.add("vectorize", {kernel.name}, {{kernel.innermost()}});
   });
+}
+
+bool sweepRows(Draft &draft, const Kernel &kernel) {
+  constexpr int64_t longLoop = 64;
+  constexpr int64_t strip = 256;
+  const auto jumps = [&](const std::string &loop) {
+    return std::ranges::any_of(kernel.operands,
+                               [&](const Operand &each) { return each.jumpsAlong(loop); });
+  };
+  if (!jumps(kernel.innermost()) || kernel.trips.at(kernel.innermost()) < longLoop ||
+      kernel.hasLibraryCall)
+    return false;
+  for (auto loop = kernel.loops.rbegin(); loop != kernel.loops.rend(); ++loop) {
+    const auto moves = [&](const Operand &each) {
+      return each.strideAlong(kernel.innermost()) != Stride::Other || each.dependsOn(*loop);
+    };
+    if (jumps(*loop) || kernel.trips.at(*loop) < longLoop ||
+        !std::ranges::all_of(kernel.operands, moves))
+      continue;
+    std::vector<Argument> order;
+    for (auto inner = loop.base(); inner != kernel.loops.end(); ++inner)
+      order.push_back({*inner});
+    order.push_back({*loop});
+    // Temporaries need a copy for each iteration that has been sunk.
+    return std::ranges::any_of(std::array{false, true}, [&](bool inStrips) {
+      return draft.attempt([&](Draft &trial) {
+        if (inStrips)
+          trial.add("strip_mine", {kernel.name}, {sized(*loop, strip)});
+        trial.add("interchange", {kernel.name}, order);
+      });
+    });
+  }
+  return false;
 }
 
 bool separateSums(Draft &draft, const Kernel &kernel) {

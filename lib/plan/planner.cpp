@@ -129,7 +129,9 @@ private:
            runSideBySide(draft_, kernel, mapping, machine)))
         return mapping.cost;
     }
-    return overlapRecurrences(draft_, kernel) ? std::optional(before / 2) : std::nullopt;
+    return sweepRows(draft_, kernel) || overlapRecurrences(draft_, kernel)
+               ? std::optional(before / 2)
+               : std::nullopt;
   }
 
   Draft draft_;

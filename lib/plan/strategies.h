@@ -15,6 +15,8 @@ bool runSideBySide(Draft &draft, const Kernel &kernel, const Mapping &mapping,
                    const Machine &machine);
 /// Blocks a reduction, so that the rows which every outer iteration reads stay in cache.
 bool blockForCache(Draft &draft, const Kernel &kernel, const Machine &machine);
+/// Where vectors cannot help, at least sweeps the arrays along their rows.
+bool sweepRows(Draft &draft, const Kernel &kernel);
 /// Parts sums that accumulate across different loops, since no one order suits both.
 bool separateSums(Draft &draft, const Kernel &kernel);
 /// Turns a sum that each term is scattered to, as in `c[i + j] += ...`, into one that gathers.

@@ -22,6 +22,17 @@ TEST(Steps, NarrowLanes) {
                  "a[i] = (unsigned char)(t < 0 ? 0 : u > 255 ? 255 : u);"),
        "", "int16_vec t"},
       {"vectorize(i)", overBytes("if (c[i] < a[i]) a[i] = c[i];"), "", "lanes = 32"},
+      {"vectorize(i)", overBytes(R"(int t = 0;
+ for (int u = 0; u < 3; u++)
+ for (int v = -1; v < 2; v++)
+ t += 25 * c[u * ld + i + v + 1];
+ a[i] = (unsigned char)(t / 225);)"),
+       "", "int16_vec t"},
+      {"vectorize(i)", overBytes(R"(int t = 0;
+ for (int u = 0; u < 3; u++)
+ t += 90 * c[u * ld + i];
+ a[i] = (unsigned char)(t >> 9);)"),
+       "", ints},
       // One more than 16 bits hold, a sum that grows, a test that would draw a warning.
       {"vectorize(i)", overBytes("a[i] = (unsigned char)((c[i] * 256 + d[i] + 1) >> 9);"), "",
        ints},

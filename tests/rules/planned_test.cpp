@@ -81,6 +81,29 @@ TEST(Planned, EliminationsSolvesAndWindows) {
         a[i * ld + j] = __builtin_fmin(a[i * ld + j], 1 + c[i * ld + k] + d[k * ld + j]);
 )"),
               "jam(i)"),
+      planned(overDoubles(R"(
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++)
+      a[i * ld + j] = c[(i + 1) % n * ld + j] + c[i * ld + (j + 1) % m] + c[i * ld + (j + m - 1) % m];
+)"),
+              "vectorize(j)"),
+      planned(overDoubles(R"(
+  double change = 0;
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++) {
+      a[i * ld + j] = 0.5 * (c[i * ld + j] + d[i * ld + j]);
+      if (__builtin_fabs(a[i * ld + j] - c[i * ld + j]) > change)
+        change = __builtin_fabs(a[i * ld + j] - c[i * ld + j]);
+    }
+  out[0] = change;
+)"),
+              "vectorize(j)"),
+      planned(overDoubles(R"(
+  for (int j = 0; j < m; j++)
+    for (int i = 0; i < n; i++)
+      a[i * ld + j] = (double)((long double)c[i * ld + j] * 3);
+)"),
+              "interchange(i, j)"),
   });
 }
 
