@@ -1,5 +1,7 @@
 #include "driver/subjects.h"
 
+#include "analysis/reductions.h"
+#include "analysis/uses.h"
 #include "driver/outline.h"
 #include "support/text.h"
 
@@ -11,12 +13,10 @@ namespace {
 
 void forEachAccess(const Statement &statement, const std::function<void(const Access &)> &visit) {
   visit(statement.target);
-  for (const ExprPtr &expr : {statement.value, statement.predicate})
-    if (expr)
-      forEachNode(expr, [&](const ExprPtr &node) {
-        if (node->kind == Expr::Load)
-          visit(node->access);
-      });
+  forEachNode(statement, [&](const ExprPtr &node) {
+    if (node->kind == Expr::Load)
+      visit(node->access);
+  });
 }
 
 /// The loops that slide along those which pick the result, as `dr` does in `src[r * step + dr]`.
@@ -110,8 +110,13 @@ Subject subjectOf(const Finding &finding, const Target &target, const Block *old
     subject.block.pop_back();
   if (const Nest *nest = nestOf(finding, target)) {
     subject.unread = deadArraysOf(*nest);
-    for (const Region &region : nest->versions)
+    for (const Region &region : nest->versions) {
       addWindows(region, subject.windows);
+      for (const Statement &statement : region.statements)
+        forEachNode(statement, [&](const ExprPtr &node) {
+          subject.ignoresSignOfZero |= isFloatExtreme(*node);
+        });
+    }
   }
   return subject;
 }

@@ -38,7 +38,7 @@ struct Part {
 
 class MemoryBuilder {
 public:
-  MemoryBuilder(clang::ASTContext &ast, const RecordUse &use) : ast(ast), use(use) {}
+  MemoryBuilder(clang::ASTContext &ast, const TypeUse &use) : ast(ast), use(use) {}
 
   Memory build(const std::vector<Variable> &variables, const std::vector<QualType> &types) {
     memory.areas.resize(variables.size());
@@ -174,7 +174,7 @@ private:
       // The user never sees the member that holds the elements of a `std::array`.
       if (field->getIdentifier() && !(part.isInLibraryClass && field->getType()->isArrayType()))
         part.rename(whole.prefix + field->getName().str());
-      add(field->getType(), part);
+      add(use.typeOf(*field), part);
       if (record->isUnion())
         break;
     }
@@ -270,15 +270,23 @@ private:
   }
 
   clang::ASTContext &ast;
-  const RecordUse &use;
+  const TypeUse &use;
   Memory memory;
   std::map<std::pair<const clang::Type *, int64_t>, int> kinships;
 };
 
 } // namespace
 
+QualType TypeUse::typeOf(const clang::ValueDecl &declaration) const {
+  const QualType own = declaration.getType();
+  const auto cast = castTypes.find(&declaration);
+  return cast == castTypes.end() || own->isReferenceType()
+             ? own
+             : cast->second.withCVRQualifiers(own.getCVRQualifiers());
+}
+
 Memory memoryOf(clang::ASTContext &ast, const std::vector<Variable> &variables,
-                const std::vector<QualType> &types, const RecordUse &use) {
+                const std::vector<QualType> &types, const TypeUse &use) {
   return MemoryBuilder(ast, use).build(variables, types);
 }
 

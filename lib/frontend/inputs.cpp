@@ -85,7 +85,9 @@ private:
       const auto *expr = dyn_cast<clang::Expr>(node);
       if (isOwn && llvm::isa<clang::CXXThisExpr>(node))
         thisType = expr->getType();
-      if (llvm::isa<clang::ArraySubscriptExpr>(node))
+      if (const auto *cast = dyn_cast<clang::CastExpr>(node))
+        noteCast(*cast);
+      else if (llvm::isa<clang::ArraySubscriptExpr>(node))
         noteSubscripted(expr->getType());
       else if (llvm::isa<clang::BinaryOperator, clang::UnaryOperator>(node) &&
                expr->getType()->isPointerType() && movesPointer(*expr))
@@ -106,6 +108,19 @@ private:
     if (const auto *unary = dyn_cast<clang::UnaryOperator>(&expr))
       return unary->isIncrementDecrementOp();
     return llvm::cast<clang::BinaryOperator>(expr).getOpcode() != clang::BO_Assign;
+  }
+
+  void noteCast(const clang::CastExpr &cast) {
+    if (cast.getCastKind() != clang::CK_BitCast || !cast.getType()->isObjectPointerType() ||
+        cast.getType()->getPointeeType()->isCharType() || cast.getType()->isVoidPointerType())
+      return;
+    const clang::Expr *base = cast.getSubExpr()->IgnoreParenCasts();
+    while (const auto *sum = dyn_cast<clang::BinaryOperator>(base))
+      base = sum->getLHS()->IgnoreParenCasts();
+    const QualType from = base->getType();
+    if (from->isVoidPointerType() ||
+        (from->isPointerType() && from->getPointeeType()->isCharType()))
+      use.castTypes[base->getReferencedDeclOfCallee()] = cast.getType();
   }
 
   void noteSubscripted(QualType type) {
@@ -235,7 +250,7 @@ private:
     if (added.kind == Variable::Local || added.kind == Variable::LocalArray)
       instance.declarations.push_back({.variable = instance.variables.size()});
     instance.variables.push_back(std::move(added));
-    types.push_back(type);
+    types.push_back(use.typeOf(variable));
   }
 
   void describeGlobal(const VarDecl &variable, Variable &added) const {
@@ -288,7 +303,7 @@ private:
   /// Those of them that are declared again rather than given values.
   std::map<const clang::Decl *, std::string> repeated;
   QualType thisType;
-  RecordUse use;
+  TypeUse use;
   std::vector<QualType> types;
   Instance instance;
 };

@@ -168,6 +168,7 @@ Verdict Harness::compareAll(const Program &program, const Words &inputs, bool is
 Timing Harness::timeAt(const Program &timed, const Words &ladder) {
   const Answer answer = ask(timed, "time", ladder, false);
   timedInput = answer.text("chosen");
+  otherLargeInputs = answer.all("other");
   if (!answer.contains("block"))
     throw Refusal(answer.contains("unable") ? answer.text("unable")
                                             : "the block crashes at the sizes to time");
@@ -177,6 +178,7 @@ Timing Harness::timeAt(const Program &timed, const Words &ladder) {
 
 void Harness::timeAndCompare(const Subject &subject, const Program &traced, const Program &exact,
                              const Words &ladder, Verdict &verdict) {
+  timedInput.clear();
   try {
     verdict.timing = timeAt(buildTimed(subject), ladder);
   } catch (const Refusal &refusal) {
@@ -184,20 +186,28 @@ void Harness::timeAndCompare(const Subject &subject, const Program &traced, cons
   }
   if (timedInput.empty())
     return;
-  const Verdict large = compareAll(exact, {timedInput}, false);
-  verdict.inputs += large.inputs;
-  verdict.fastInputs += large.fastInputs;
-  if (large.kind != Verdict::Differs)
+  Words inputs = {timedInput};
+  // Where sizes are fixed and large, these are the only inputs.
+  if (verdict.inputs == 0)
+    llvm::append_range(inputs, otherLargeInputs);
+  for (const std::string &input : inputs) {
+    const Verdict large = compareAll(exact, {input}, false);
+    verdict.inputs += large.inputs;
+    verdict.fastInputs += large.fastInputs;
+    if (large.kind != Verdict::Differs)
+      continue;
+    // Tracing is slow at these sizes, so it only settles whether the original is defined.
+    const Verdict slowly = compareAll(traced, {input}, true);
+    if (slowly.kind == Verdict::Differs || slowly.inputs > 0)
+      verdict = large;
+    else if (!slowly.reason.empty())
+      verdict = {.reason = large.reason +
+                           ", for an input too large to tell whether the original is defined: " +
+                           large.input};
+    else
+      continue;
     return;
-  // Tracing is slow at these sizes, so it only settles whether the original is defined.
-  const Verdict slowly = compareAll(traced, {timedInput}, true);
-  if (slowly.kind == Verdict::Differs || slowly.inputs > 0)
-    verdict = large;
-  else if (!slowly.reason.empty())
-    verdict = {.reason = large.reason +
-                         ", for an input too large to tell whether the original is "
-                         "defined: " +
-                         large.input};
+  }
 }
 
 Verdict Harness::verify(const Subject &subject) try {

@@ -59,6 +59,8 @@ private:
   /// Which instantiation is asked.
   int entry = 0;
   std::string timedInput;
+  /// The same sizes with other data.
+  Words otherLargeInputs;
 };
 
 } // namespace renest

@@ -72,7 +72,8 @@ std::string tablesOf(const inputs::Memory &memory, const Subject &subject, const
 bool namesKnob(llvm::StringRef name, const inputs::Knob &knob) {
   llvm::StringRef own = knob.name;
   if (!name.ends_with(".size()")) {
-    own.consume_back(".size()");
+    if (!own.consume_back(".size()") && !name.ends_with("[]"))
+      own.consume_back("[]");
     // A member `width_` is better known by its getter.
     name.consume_back("()");
     if (!name.ends_with("_"))
@@ -85,7 +86,8 @@ bool namesKnob(llvm::StringRef name, const inputs::Knob &knob) {
 std::string harnessTables(const Subject &subject, const inputs::Context &context,
                           const Sizes &sizes) {
   const std::vector<int64_t> tiles = tileSizesOf(subject.recipe);
-  std::string text = rowOf({subject.uses.reassociate, subject.uses.parallel, std::ssize(tiles)});
+  std::string text =
+      rowOf({subject.uses.reassociate, subject.ignoresSignOfZero, std::ssize(tiles)});
   for (const int64_t tile : tiles)
     text += rowOf({tile});
   for (const inputs::Instance &instance : context.instances)

@@ -18,6 +18,8 @@ struct Subject {
   TextEdits block;
   std::string recipe;
   Permissions uses;
+  /// It calls `fmin` or `fmax`, for which C leaves open whether they prefer +0 or -0.
+  bool ignoresSignOfZero = false;
   /// Local arrays that nothing reads after the nest, so that a block need not fill them.
   Names unread;
   /// Sizes that are the sides of a sliding window, which are timed small unless they are given.

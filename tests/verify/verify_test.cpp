@@ -210,6 +210,24 @@ TEST_F(Verify, BuildsWithThreadsIfTheBlockHasThem) {
               exitsWith(0, "remark: verified"));
 }
 
+TEST_F(Verify, DoesNotBlameTheBlockForRacesInAnOriginalWithThreads) {
+  edit("matmul.c", "  for (int i",
+       "// renest: interchange(k, j) parallel(i)\n#pragma omp parallel for\n  for (int i");
+  EXPECT_THAT(verify("matmul.c", {"--size=n=50", "--", "-fopenmp"}),
+              exitsWith(0, "remark: verified"));
+}
+
+TEST_F(Verify, SeesThroughPointersToSizesAndToVoid) {
+  write("sums.c", R"(void sums(const int *n, void *table, float *least) {
+  // renest: interchange(r, c) vectorize(c)
+  for (int c = 0; c < *n; c++)
+    for (int r = 0; r < *n; r++)
+      least[c] = __builtin_fminf(least[c], ((float *)table)[r * *n + c]);
+}
+)");
+  EXPECT_THAT(verify("sums.c", {"--size", "n=90"}), exitsWith(0, "note: at n[]=90, with"));
+}
+
 TEST_F(Verify, RejectsBadOptions) {
   EXPECT_THAT(renest({"--size", "n=3", "matmul.c"}), exitsWith(2, "needs --verify or --tune"));
   EXPECT_THAT(verify("matmul.c", {"--size", "n"}), exitsWith(2, "such as n=512"));

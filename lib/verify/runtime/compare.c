@@ -4,6 +4,12 @@
 #include <signal.h>
 #include <string.h>
 
+// Null unless the program uses OpenMP.
+// NOLINTBEGIN(readability-identifier-naming)
+__attribute__((weak)) int omp_get_max_threads(void);
+__attribute__((weak)) void omp_set_num_threads(int);
+// NOLINTEND(readability-identifier-naming)
+
 static const double secondsForOriginal = 60;
 
 static const Input *compared;
@@ -107,7 +113,8 @@ static void compareCell(const Page *page, const Cell *cell) {
   if (slot->kind == FloatSlot &&
       (hasBound ? magnitude(found - expected) <= boundFor(slot)
                 : (isnan(found) && isnan(expected)) ||
-                      (found == expected && !signbit(found) == !signbit(expected))))
+                      (found == expected &&
+                       (layout.ignoresSignOfZero || !signbit(found) == !signbit(expected)))))
     return;
   printf("differs ");
   printName(cell);
@@ -163,7 +170,18 @@ static bool measureRounding(long mostWork) {
   return isStable;
 }
 
+/// An original with threads of its own gets only one, because on some inputs they would race.
+static void allowThreads(bool isAllowed) {
+  static int most;
+  if (!omp_set_num_threads)
+    return;
+  if (most == 0)
+    most = omp_get_max_threads();
+  omp_set_num_threads(isAllowed ? most : 1);
+}
+
 static void runBlock(const Trial *original) {
+  allowThreads(true);
   restore(false);
   const long mostWork = original->work == 0 ? LONG_MAX : 100 * original->work + 10000000;
   if (runVersion(RenestBlock, mostWork, 10 + 50 * original->seconds) != Finished)
@@ -172,17 +190,13 @@ static void runBlock(const Trial *original) {
 
 Ending compare(Input *input, long mostWork) {
   compared = input;
+  allowThreads(false);
   if (layout.changesRounding && input->flavour == Special)
     input->flavour = Mixed;
   const Ending ending = runOriginal(input, mostWork);
   if (ending != Finished)
     return ending;
   const Trial original = trial;
-  // Threads may have raced with the making of pages. Now all are there.
-  if (original.work == 0) {
-    restore(false);
-    runVersion(RenestOriginal, mostWork, secondsForOriginal);
-  }
   bool changesSomething = false;
   const long known = pageCount;
   for (const Page *page = pages; page < pages + known; ++page) {
@@ -194,9 +208,10 @@ Ending compare(Input *input, long mostWork) {
 
   runBlock(&original);
   // OpenMP's library may set errno when it starts, which it does only once.
-  if (layout.hasThreads && trial.error != original.error)
+  if (omp_set_num_threads && trial.error != original.error)
     runBlock(&original);
-  for (const Page *page = pages; page < pages + pageCount; ++page) {
+  const bool mayHaveRaced = trial.fellBack && omp_get_max_threads && omp_get_max_threads() > 1;
+  for (const Page *page = pages; !mayHaveRaced && page < pages + pageCount; ++page) {
     if (page >= pages + known)
       memcpy(page->expected, page->initial, pageBytes);
     if (layout.areas[page->area].isCompared &&

@@ -53,10 +53,20 @@ static void lowerTogether(Input *input, long knob) {
   }
 }
 
+/// Unless the guard minds it, as it does a size that is passed by its address.
+static bool leaveToChance(Input *input, long knob) {
+  enum { AboveTameData = 100 };
+  if (tryValue(input, knob, 0))
+    tryValue(input, knob, VARIED);
+  else if (input->values[knob] == VARIED)
+    tryValue(input, knob, AboveTameData);
+  return input->values[knob] == VARIED || input->values[knob] == 0;
+}
+
 static void shrink(Input *input) {
   for (int round = 0; round < 3; ++round)
     for (long knob = 0; knob < layout.knobCount; ++knob) {
-      if (layout.knobs[knob].isData && tryValue(input, knob, VARIED))
+      if (layout.knobs[knob].isData && leaveToChance(input, knob))
         continue;
       lower(input, knob, 2);
       if (round == 1 && input->values[knob] > 2)

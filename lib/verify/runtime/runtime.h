@@ -56,7 +56,7 @@ typedef struct {
 
 typedef struct {
   long changesRounding;
-  long hasThreads;
+  long ignoresSignOfZero;
   long tileCount;
   long tiles[MostTileSizes];
   long sizeLimit;

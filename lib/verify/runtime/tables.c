@@ -54,7 +54,7 @@ void readLayout(const char *path, int number) {
   FILE *file = fopen(path, "r");
   if (!file)
     giveUp("the harness cannot read its tables");
-  READ_ROW(NULL, &layout.changesRounding, &layout.hasThreads, &layout.tileCount);
+  READ_ROW(NULL, &layout.changesRounding, &layout.ignoresSignOfZero, &layout.tileCount);
   for (long index = 0; index < layout.tileCount; ++index)
     layout.tiles[index] = readNumber(file);
   for (; number >= 0; --number)

@@ -39,6 +39,8 @@ void timeBoth(FILE *inputs) {
   if (original < 0)
     original = prepare(&chosen, RenestOriginal);
   printInput("chosen", &chosen);
+  for (Input other = chosen; ++other.flavour < Flavours;)
+    printInput("other", &other);
   describeInput("sizes", &chosen, false);
   double block = leastSeconds(RenestBlock, 0);
   const bool fellBack = trial.fellBack;

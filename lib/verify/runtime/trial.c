@@ -152,13 +152,17 @@ bool passesGuard(const Input *input) {
   return ending == GuardPassed || ending == Finished;
 }
 
-/// Notes that the original reaches this byte, or checks that it did.
-static void reach(const char *address) {
+/// Notes that the original reaches the first of these bytes that is new, or checks that it did.
+/// Returns where to go on.
+static const char *reach(const char *address, const char *last) {
   const Page *page = pageAt(address);
   if (!page)
     stop(TooLong);
-  if (page->reached[address - page->address])
-    return;
+  const char *limit = last < page->address + pageBytes ? last : page->address + pageBytes;
+  while (address < limit && page->reached[address - page->address])
+    ++address;
+  if (address == limit)
+    return limit;
   const Area *area = &layout.areas[page->area];
   const Place place = placeOf(address);
   const bool isOutside = (!area->isArray && place.element != 0) ||
@@ -168,16 +172,18 @@ static void reach(const char *address) {
     trial.stray = address;
     stop(Strayed);
   }
+  const char *next = address - place.offset + area->elementBytes;
+  next = next < page->address + pageBytes ? next : page->address + pageBytes;
   if (state == InBlock)
-    return;
+    return next;
   if (place.element < trial.lowest[place.area])
     trial.lowest[place.area] = place.element;
   if (place.element > trial.highest[place.area])
     trial.highest[place.area] = place.element;
   const long element = address - place.offset - page->address;
   const long begin = element < 0 ? 0 : element;
-  const long end = element + area->elementBytes;
-  memset(page->reached + begin, 1, (end > pageBytes ? pageBytes : end) - begin);
+  memset(page->reached + begin, 1, next - page->address - begin);
+  return next;
 }
 
 /// The end of the program's own variables.
@@ -197,11 +203,10 @@ static void trace(const char *address, size_t bytes, bool isStore) {
     const bool isData = !area || (area->isArray && !area->holdsPointers);
     if (isStore || (isData && ++dataAccesses > MostDataInGuard + layout.areaCount))
       stop(GuardPassed);
-  } else if (isOurs && bytes > 0) {
+  } else if (isOurs) {
     isInHarness = true;
-    for (size_t offset = 0; offset + 1 < bytes; offset += bytes <= 8 ? 8 : 4)
-      reach(address + offset);
-    reach(address + bytes - 1);
+    for (const char *at = address; at < address + bytes;)
+      at = reach(at, address + bytes);
     isInHarness = false;
   }
 }
