@@ -11,19 +11,11 @@
 namespace renest {
 namespace {
 
-void forEachAccess(const Statement &statement, const std::function<void(const Access &)> &visit) {
-  visit(statement.target);
-  forEachNode(statement, [&](const ExprPtr &node) {
-    if (node->kind == Expr::Load)
-      visit(node->access);
-  });
-}
-
 /// The loops that slide along those which pick the result, as `dr` does in `src[r * step + dr]`.
 Names slidingLoops(const Statement &statement, const Names &picking, const Poly &step) {
   Names sliding;
-  forEachAccess(statement, [&](const Access &access) {
-    for (const Poly &subscript : access.subscripts)
+  for (const Use &use : usesOf(statement))
+    for (const Poly &subscript : use.access.subscripts)
       for (const std::string &loop : statement.scope.loops)
         if (const Poly own = subscript.slope(loop).value_or(0) * step;
             !picking.contains(loop) && !(own == 0) &&
@@ -32,7 +24,6 @@ Names slidingLoops(const Statement &statement, const Names &picking, const Poly 
               return picking.contains(other) && (slope == own || slope == -own);
             }))
           sliding.insert(loop);
-  });
   return sliding;
 }
 
