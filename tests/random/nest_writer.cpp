@@ -59,7 +59,7 @@ std::string NestWriter::loopHead(Counter &counter) {
   }
   const bool isStrided = dice_.chance(12);
   if (dice_.chance(14)) {
-    if (setting_.hasUnsignedCounters() || dice_.chance(20))
+    if (setting_.hasUnsignedCounters() || !maySubtract || dice_.chance(20))
       return cat({start, high, "; ", name, "-- > ", low, ";)"});
     return cat(
         {start, high, " - 1; ", name, " >= ", low, "; ", name, isStrided ? " -= 2)" : "--)"});

@@ -90,7 +90,7 @@ public:
   std::string above() const {
     // Only a comparison that the original does not warn of is the rewrite's fault.
     if (setting_.hasUnsignedCounters() == setting_.hasUnsignedSizes() &&
-        setting_.counterType != "unsigned char")
+        setting_.counterType != "unsigned char" && setting_.width != "constantWidth")
       return declarations_ + host_;
     return "#pragma GCC diagnostic push\n#pragma GCC diagnostic ignored \"-Wsign-compare\"\n" +
            declarations_ + host_ + "#pragma GCC diagnostic pop\n";
