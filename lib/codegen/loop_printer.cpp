@@ -87,6 +87,7 @@ Lines LoopPrinter::print(const Node &root, const Set &known) {
   Node tree = root;
   ascend(tree);
   markPartialResults(tree);
+  width_.narrowToFit(tree);
   return body(tree, {known & lanesRange()});
 }
 

@@ -41,8 +41,12 @@ std::string interleaving(int64_t lanes, int64_t group, int64_t half) {
 VectorWidth::VectorWidth(const CheckedSchedule &schedule, Vocabulary &names)
     : names_(names), laneBytes_(schedule.laneBytes() == 0 ? 4 : schedule.laneBytes()),
       widest_(schedule.widestVector()), mostLanes_(widest_ / laneBytes_) {
+  narrowToFit(schedule.tree());
+}
+
+void VectorWidth::narrowToFit(const Node &tree) {
   constexpr int64_t largestSquare = 16;
-  forEachLoop(schedule.tree(), [&](const Node &loop) {
+  forEachLoop(tree, [&](const Node &loop) {
     const int64_t size = loop.size.constant().value_or(0);
     if (loop.kind == Node::Vector && loop.isRegisterTile() && size != 0)
       mostLanes_ = std::min(mostLanes_, size & -size);

@@ -11,6 +11,8 @@ class VectorWidth {
 public:
   VectorWidth(const CheckedSchedule &schedule, Vocabulary &names);
 
+  /// Makes a whole number of vectors fit each register tile of a constant size.
+  void narrowToFit(const Node &tree);
   int64_t mostLanes() const { return mostLanes_; }
   /// Whether a vector of these fills a register on every target, so that its builtins apply.
   bool fillsRegister(const Type &element) const;

@@ -135,6 +135,12 @@ const Function longLiteral = over(Element::Int, R"(
     a[i] = c[i] + (int)((i + d[i]) & 63);
 )");
 
+const Function fewerSumsThanLanes = over(Element::Short, R"(
+  for (int i = 0; i < n; i++)
+    for (int k = 0; k < 4; k++)
+      a[k] += c[i * ld + k];
+)");
+
 TEST(Regressions, GiveTheResultsOfTheOriginal) {
   expectApplied({
       {"pack(d, i)", narrowedOperand},
@@ -153,6 +159,7 @@ TEST(Regressions, GiveTheResultsOfTheOriginal) {
       {"vectorize(i)", hugeStrides},
       {"vectorize(i)", reversedArm},
       {"vectorize(i)", longLiteral},
+      {"vectorize(k)", fewerSumsThanLanes},
   });
 }
 
