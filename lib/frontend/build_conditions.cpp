@@ -1,6 +1,7 @@
 #include "frontend/build_conditions.h"
 
 #include "frontend/pins.h"
+#include "frontend/pragmas.h"
 #include "frontend/references.h"
 
 #include "clang/AST/ASTContext.h"
@@ -46,10 +47,17 @@ public:
 
   void pinCode(const Span &code, const std::string &subject) {
     pins.pinInside(code, subject);
+    // These are mostly chosen by compiler, so their conditions would hold for Clang alone.
+    const std::vector<Span> hints = hintMacrosIn(unit, code);
+    const auto isHint = [&](const Span &part) {
+      return llvm::any_of(hints, [&](const Span &hint) {
+        return hint.begin <= part.begin && part.begin < hint.end;
+      });
+    };
     for (const MacroUse &use : unit.macroUsesIn(code)) {
       if (code.contains(nest))
         requireMovable(use);
-      if (isKeptAsText(use) || spellsType(*use.macro, use.written, 0))
+      if (isHint(use.written) || isKeptAsText(use) || spellsType(*use.macro, use.written, 0))
         continue;
       pinMacro(use);
       for (const clang::Token &token : use.macro->tokens())
@@ -58,8 +66,9 @@ public:
           pinPlainName(identifier->getName(), use.written);
     }
     for (const Word &word : unit.wordsIn(code))
-      if (word.isIdentifier && word.directive < 0)
-        pinPlainName(word.text, {code.file, word.begin, word.end});
+      if (const Span name{code.file, word.begin, word.end};
+          word.isIdentifier && word.directive < 0 && !isHint(name))
+        pinPlainName(word.text, name);
   }
 
   void pinInlined(const clang::FunctionDecl &function) {

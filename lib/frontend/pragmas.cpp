@@ -140,9 +140,8 @@ void addBodies(Unit &unit, StringRef name, const Span &use, std::set<StringRef> 
   }
 }
 
-/// The word and the brackets that follow it, or that it opens.
-ArrayRef<Word> groupFrom(const SourceText &text, size_t index) {
-  const ArrayRef<Word> rest = ArrayRef(text.words).drop_front(index);
+/// The first word and the brackets that follow it, or that it opens.
+ArrayRef<Word> firstGroupOf(ArrayRef<Word> rest) {
   size_t length = rest[0].isIdentifier ? 1 : 0;
   if (length == 1 && (rest.size() == 1 || rest[1].text != "("))
     return rest.take_front();
@@ -151,6 +150,26 @@ ArrayRef<Word> groupFrom(const SourceText &text, size_t index) {
     depth += isOneOf(rest[length].text, {"(", "["}) - isOneOf(rest[length].text, {")", "]"});
   } while (++length < rest.size() && depth > 0);
   return rest.take_front(length);
+}
+
+/// Whether each definition of the macro, in any build, holds nothing but pragmas.
+bool holdsOnlyPragmas(Unit &unit, StringRef name, std::set<StringRef> callers = {}) {
+  if (isOneOf(name, {"_Pragma", "__pragma"}))
+    return true;
+  const auto &lines = unit.macroLinesOf(name);
+  return !lines.empty() && callers.insert(name).second &&
+         llvm::all_of(lines, [&](const MacroLine &line) {
+           ArrayRef<Word> rest = line.directive->operands();
+           const bool hasParameters = rest.size() > 1 && rest[1].begin == rest[0].end;
+           const ArrayRef<Word> head = hasParameters ? firstGroupOf(rest) : rest.take_front();
+           for (rest = rest.drop_front(head.size()); !rest.empty();
+                rest = rest.drop_front(firstGroupOf(rest).size()))
+             if (llvm::is_contained(llvm::map_range(head, std::mem_fn(&Word::text)),
+                                    rest[0].text) ||
+                 !holdsOnlyPragmas(unit, rest[0].text, callers))
+               return false;
+           return true;
+         });
 }
 
 /// The pragma, attribute, or macro that may be a pragma, that starts with this word.
@@ -169,7 +188,7 @@ std::optional<Pragma> pragmaAt(Unit &unit, clang::FileID file, size_t index) {
   if (!isAttribute && !(word.isIdentifier &&
                         (unit.macroAt(word.text, start) || !unit.macroLinesOf(word.text).empty())))
     return {};
-  const ArrayRef<Word> group = groupFrom(text, index);
+  const ArrayRef<Word> group = firstGroupOf(ArrayRef(text.words).drop_front(index));
   const Span span{file, word.begin, group.back().end};
   if (word.text == "_Pragma" && group.size() == 4 && group[2].text.starts_with("\""))
     return readPragma(group[2].text, span);
@@ -269,6 +288,14 @@ std::vector<Pragma> pragmasIn(Unit &unit, const Span &span) {
     if (std::optional<Pragma> pragma = pragmaAt(unit, span.file, text.indexOf(word)))
       pragmas.push_back(std::move(*pragma));
   return pragmas;
+}
+
+std::vector<Span> hintMacrosIn(Unit &unit, const Span &span) {
+  std::vector<Span> uses;
+  for (const Pragma &pragma : pragmasIn(unit, span))
+    if (pragma.kind == Pragma::Hint && holdsOnlyPragmas(unit, unit.wordsIn(pragma.span)[0].text))
+      uses.push_back(pragma.span);
+  return uses;
 }
 
 } // namespace renest::sites

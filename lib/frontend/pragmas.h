@@ -32,4 +32,7 @@ std::vector<Pragma> pragmasBinding(Unit &unit, const Span &statement);
 
 std::vector<Pragma> pragmasIn(Unit &unit, const Span &span);
 
+/// The uses of macros that are a hint or nothing in every build, and so change no meaning.
+std::vector<Span> hintMacrosIn(Unit &unit, const Span &span);
+
 } // namespace renest::sites

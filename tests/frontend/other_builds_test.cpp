@@ -97,6 +97,19 @@ TEST_F(OtherBuilds, PinsFunctionsAndDeclarations) {
       Texts{"!defined SHARED"});
 }
 
+TEST_F(OtherBuilds, LeavesHintsToEachCompiler) {
+  const auto hintedWith = [&](const std::string &otherwise) {
+    return outcome("#define SAY(x) _Pragma(#x)\n#ifdef __clang__\n"
+                   "#define HINT SAY(clang loop unroll(enable))\n#else\n" +
+                       otherwise + "\n#endif",
+                   "HINT\nfor (int j = 0; j < n; j++) x[j] += i;");
+  };
+  EXPECT_EQ(hintedWith("#define HINT SAY(GCC ivdep) SAY(GCC unroll 2)"), Texts{});
+  EXPECT_EQ(hintedWith("#define HINT"), Texts{});
+  EXPECT_EQ(hintedWith("#define HINT SAY(GCC ivdep) if (i > 1)"), Texts{"defined __clang__"});
+  EXPECT_EQ(hintedWith("#define HINT HINT"), Texts{"defined __clang__"});
+}
+
 TEST_F(OtherBuilds, PinsARemovedAssert) {
   EXPECT_EQ(outcome("#include <assert.h>", "assert(i < 9); x[i] = 0;", {"-DNDEBUG"}),
             Texts{"defined NDEBUG"});
