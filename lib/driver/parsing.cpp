@@ -48,6 +48,11 @@ void fail(Target &target, const Compilation &unit, const Parsed &parsed) {
                                       : "left as it is, because `" + shownPath(compiled) +
                                             "`, which may include it, does not compile"));
   target.error->where = {target.path};
+  const bool hasNoFlags = unit.command.command.size() == 1;
+  if (hasNoFlags && !parsed.bug && compiled == target.path)
+    target.error->notes.push_back({{target.path},
+                                   "no compiler flags were found; give them last, as in "
+                                   "`-- -Iinclude`, or name a compile_commands.json with -p"});
 }
 
 struct OuterFirst {

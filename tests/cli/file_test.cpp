@@ -23,6 +23,9 @@ TEST_F(File, TakesFlagsAfterTheSeparator) {
   write("a.c", "#include \"type.h\"\n" + replaced(matmul, "int n", "SIZE n"));
   write("include/type.h", "#define SIZE TYPE\n");
   EXPECT_THAT(renest({"a.c"}), exitsWith(2, "'type.h' file not found"));
+  EXPECT_THAT(renest({"a.c"}), exitsWith(2, "note: no compiler flags were found"));
+  EXPECT_THAT(renest({"a.c", "--", "-Iinclude"}).err,
+              AllOf(HasSubstr("does not compile"), Not(HasSubstr("no compiler flags"))));
   EXPECT_THAT(printed({"a.c", "--", "-Iinclude", "-DTYPE=int"}), HasSubstr(": generated"));
 }
 
