@@ -81,7 +81,7 @@ which names two accesses and two iterations.
 - Buffers live on the stack, in at most 64 KB. Where their size is known only at run time, the
   block tests it, and larger sizes run the original. With `--scratch BYTES`, those that do not fit
   [go on the heap](scratch.md).
-- Below about 24 iterations of the vector loop, the original runs. `--ignore-cost` lifts that.
+- Below 8 to 24 iterations of the vector loop, the original runs. `--ignore-cost` lifts that.
 
 `renest --list-rules=markdown` prints this page.
 )";

@@ -22,19 +22,24 @@ int64_t leastWork(const Placed &placed) {
 }
 
 /// Whether the loop's iterations differ in work, as the rows of a triangle do.
-bool isUneven(const Node &loop) {
+bool isUneven(const Node &loop, const Region &region) {
   for (const Placed &placed : piecesIn(loop)) {
-    if (placed.piece->origin == Piece::copied)
+    const Piece &piece = *placed.piece;
+    if (piece.origin == Piece::copied)
       continue;
-    const Names own =
-        loop.kind == Node::Tile ? placed.piece->tiled.at(loop.name).variables() : Names{loop.name};
+    const Names variables =
+        loop.kind == Node::Tile ? piece.tiled.at(loop.name).variables() : Names{loop.name};
+    Names own;
     Names others;
-    for (const Node *inner : placed.loops)
-      if (inner->kind != Node::Tile && !own.contains(inner->name))
-        others.insert(inner->name);
-    for (const Condition &test : placed.piece->statement.scope.domain.conjuncts())
-      if (test.mentionsAny(own) && test.mentionsAny(others))
-        return true;
+    for (const auto &[counter, value] : piece.counters)
+      (value.mentionsAny(variables) ? own : others).insert(counter);
+    const std::vector<Condition> tests = region.statements[piece.origin].scope.domain.conjuncts();
+    // Tests beside the two bounds of each loop only trim the edges of a window.
+    if (tests.size() <= 2 * piece.counters.size() &&
+        std::ranges::any_of(tests, [&](const Condition &test) {
+          return test.mentionsAny(own) && test.mentionsAny(others);
+        }))
+      return true;
   }
   return false;
 }
@@ -93,8 +98,10 @@ std::string paysForThreads(const Node &node, ScalarPrinter &printer) {
 Lines onThreads(Line loop, const Node &node, const std::string &pays, Vocabulary &names) {
   const Region &region = names.region();
   std::string pragma = "#pragma omp parallel for";
-  if (node.share == Node::Wavefront || (region.allowed.parallel && isUneven(node)))
-    pragma += " schedule(dynamic)";
+  // Neighbouring tiles of a few vectors share cache lines, so a thread takes several.
+  if (node.share == Node::Wavefront || (region.allowed.parallel && isUneven(node, region)))
+    pragma += node.share == Node::Threads && node.size.mentions(lanesName) ? " schedule(dynamic, 8)"
+                                                                           : " schedule(dynamic)";
   if (!pays.empty())
     pragma += " if (" + pays + ")";
   if (region.isThreaded || !setsErrno(node)) {

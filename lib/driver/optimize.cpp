@@ -1,5 +1,6 @@
 #include "driver/optimize.h"
 
+#include "analysis/reductions.h"
 #include "codegen/block.h"
 #include "codegen/library_calls.h"
 #include "plan/planner.h"
@@ -75,6 +76,19 @@ Permissions usesOf(const std::vector<Version> &versions) {
   return all;
 }
 
+std::string whyNoGain(const Region &region, const Permissions &allowed) {
+  const auto sumsInOrder = [&](const Statement &statement) {
+    const std::vector<std::string> &loops = statement.scope.loops;
+    return !loops.empty() && !statement.target.variables().contains(loops.back()) &&
+           reductionOf(statement) && !exactReductionOf(statement) &&
+           statement.target.type.kind == Type::Float;
+  };
+  if (!allowed.reassociate && std::ranges::any_of(region.statements, sumsInOrder))
+    return "no faster order is known that keeps the result; --reassociate would let its "
+           "floating-point terms be reordered";
+  return "no faster order is known that keeps the result";
+}
+
 /// Adds the versions for one region. False if the planner finds nothing to gain.
 bool addVersions(const Region &region, const OptimizeRequest &request, bool isSequence,
                  std::vector<Version> &versions, Outcome &outcome) {
@@ -114,7 +128,7 @@ Outcome optimize(const Nest &nest, const OptimizeRequest &request) {
       addVersions(region, request, nest.site.isSequence, versions, outcome);
     }
     if (versions.empty()) {
-      outcome.refusal = Refusal("no faster order is known: compilers already do as well");
+      outcome.refusal = Refusal(whyNoGain(nest.versions[0], request.allowed));
       if (!nest.site.isSequence && !nest.versions[0].isThreaded)
         outcome.next = Next::SkipInner;
       return outcome;

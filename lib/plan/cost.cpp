@@ -166,7 +166,8 @@ std::vector<Mapping> mappingsOf(const Kernel &kernel) {
     const auto dependsOnIt = [&](const Operand &each) { return each.dependsOn(lanes); };
     const bool isExactSum =
         lanes == kernel.innermost() && !kernel.hasOrderedSum && !isWindow(kernel, lanes);
-    if (kernel.hasOpaqueValues || std::ranges::none_of(kernel.operands, dependsOnIt) ||
+    if (kernel.hasOpaqueValues || kernel.guarded.contains(lanes) ||
+        std::ranges::none_of(kernel.operands, dependsOnIt) ||
         (kernel.reductions.contains(lanes) && !isExactSum) || readsNeighbour(kernel, lanes))
       continue;
     for (const std::string &rows : kernel.loops) {

@@ -91,6 +91,16 @@ void addOperations(Kernel &kernel, const Statement &statement) {
   });
 }
 
+/// A test that reads what the source reads only after another test is made lane by lane.
+void addGuardedTests(Kernel &kernel, const Statement &statement) {
+  if (statement.predicate)
+    forEachNode(statement.predicate, [&](const ExprPtr &node) {
+      if (node->kind == Expr::Load && !node->access.isReachedAnyway &&
+          conjunctsOf(statement.predicate).size() > 1)
+        kernel.guarded.merge(node->access.variables());
+    });
+}
+
 void addBorders(Kernel &kernel, const Condition &domain) {
   for (const Condition &test : domain.conjuncts()) {
     std::vector<std::string> mentioned;
@@ -223,6 +233,7 @@ Kernel::Kernel(const Draft &draft, const std::string &piece) : name(piece) {
     const Statement &statement = child.piece.statement;
     pieces.push_back(statement.name);
     addOperations(*this, statement);
+    addGuardedTests(*this, statement);
     addBorders(*this, statement.scope.domain);
     for (const Use &use : usesOf(statement))
       addOperand(*this, program, use, child.piece);

@@ -43,6 +43,8 @@ struct Kernel {
   /// The loops whose range a test, or an inner loop, cuts into.
   Names bordered;
   Names irregular;
+  /// The loops along which a test can only be made one iteration at a time.
+  Names guarded;
   /// The loops along which a subscript stops or wraps at an edge.
   Names clamped;
   /// The most iterations that each loop is thought to have.

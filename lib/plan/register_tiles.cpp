@@ -35,6 +35,12 @@ public:
     // Each row holds two vectors of each sum; each panel takes two registers, and two are spare.
     const auto panels = static_cast<int64_t>(panels_.size());
     tileRows_ = std::clamp<int64_t>((machine.vectorRegisters - 2 * panels - 2) / (2 * sums), 1, 8);
+    // A few rows are best shared evenly among tiles.
+    for (int64_t rows = tileRows_; hasFewRows() && 2 * rows > tileRows_; --rows)
+      if (kernel.trips.at(rows_) % rows == 0) {
+        tileRows_ = rows;
+        break;
+      }
     // The panels fill most of the first cache. With the widest vectors they take twice that, and
     // must share the stack with any sums that are temporaries.
     constexpr int64_t panelRowBytes = 64;
@@ -53,6 +59,10 @@ public:
   }
 
   bool hasTemporarySums() const { return hasTemporarySums_; }
+  bool hasContiguousPanels() const {
+    return std::ranges::all_of(
+        panels_, [&](const Operand *each) { return each->strideAlong(lanes_) == Stride::Unit; });
+  }
 
   /// Sums in memory can wait while the reduction's tiles go round everything else.
   void reductionOutermost(Draft &draft) const {
@@ -126,6 +136,11 @@ public:
   }
 
 private:
+  bool hasFewRows() const {
+    constexpr int64_t few = 16;
+    return kernel_.trips.at(rows_) <= few;
+  }
+
   /// With several reduction loops, the inner ones stay whole.
   int64_t depth() const {
     constexpr int64_t outerDepth = 8;
@@ -183,7 +198,7 @@ private:
     if (!moreRows.empty())
       tiles.push_back(sized(moreRows, moreRowsBlock));
     const int64_t block = moreRows.empty() ? blockRows_ : shortBlock * tileRows_;
-    if (draft.loopAround(kernel_.name, rows_)->tile.empty())
+    if (draft.loopAround(kernel_.name, rows_)->tile.empty() && !hasFewRows())
       tiles.push_back(sized(rows_, block));
     tiles.push_back(sized(lanes_, vectors(2)));
     draft.add("tile", {kernel_.name}, tiles);
@@ -260,7 +275,7 @@ bool tileForRegisters(Draft &draft, const Kernel &kernel, const Mapping &mapping
   const auto isExpanded = [](const Operand &each) {
     return each.isTemporary && each.isWritten && !each.access.subscripts.empty();
   };
-  if (std::ranges::any_of(kernel.operands, isExpanded))
+  if (std::ranges::any_of(kernel.operands, isExpanded) && tiler.hasContiguousPanels())
     return draft.attempt([&](Draft &trial) { tiler.inPlace(trial); });
   const bool solves = isSolve(draft, kernel, {mapping.lanes, mapping.rows});
   if (!solves && (kernel.carried.contains(mapping.lanes) || kernel.carried.contains(mapping.rows)))

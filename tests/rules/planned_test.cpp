@@ -104,7 +104,33 @@ TEST(Planned, EliminationsSolvesAndWindows) {
       a[i * ld + j] = (double)((long double)c[i * ld + j] * 3);
 )"),
               "interchange(i, j)"),
+      planned(overDoubles(R"(
+  for (int t = 0; t < n / 4; t++)
+    for (int o = 0; o < m; o++) {
+      double sums[4];
+      for (int u = 0; u < 4; u++)
+        sums[u] = b[o];
+      for (int k = 0; k < p; k++)
+        for (int u = 0; u < 4; u++)
+          sums[u] += c[(4 * t + u) * ld + k] * d[o * ld + k];
+      for (int u = 0; u < 4; u++)
+        a[(4 * t + u) * ld + o] = sums[u];
+    }
+)"),
+              "pack(d"),
   });
+}
+
+TEST(Planned, LeavesAloneWhatWouldNotGain) {
+  const auto remarksOn = [](const std::string &statement) {
+    const Folder folder;
+    folder.write("nest.c",
+                 overDoubles("\n  for (int i = 0; i < n; i++)\n" + statement + "\n").text("f"));
+    return folder.renest({"nest.c", "--report", "text"}).out;
+  };
+  EXPECT_THAT(remarksOn("if (c[i] < 0 && d[i] > c[i]) a[i] += b[i] * b[i];"),
+              testing::HasSubstr("no faster order"));
+  EXPECT_THAT(remarksOn("a[0] += c[i] * d[i];"), testing::HasSubstr("--reassociate"));
 }
 
 } // namespace
