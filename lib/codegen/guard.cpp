@@ -25,12 +25,12 @@ Set spans(const Statement &statement, const std::string &counter, int64_t count)
       .hull();
 }
 
-/// Whether no bound or test ties one counter to another.
-bool isBox(const Statement &statement) {
-  return std::ranges::all_of(statement.scope.domain.conjuncts(), [&](const Condition &test) {
-    return std::ranges::count_if(statement.scope.loops, [&](const std::string &loop) {
-             return test.mentionsAny({loop});
-           }) < 2;
+/// Whether no bound or test ties the counter to another.
+bool isUntied(const Statement &statement, const std::string &counter) {
+  Names others(statement.scope.loops.begin(), statement.scope.loops.end());
+  others.erase(counter);
+  return std::ranges::none_of(statement.scope.domain.conjuncts(), [&](const Condition &test) {
+    return test.mentionsAny({counter}) && test.mentionsAny(others);
   });
 }
 
@@ -57,11 +57,14 @@ Set sizesThatPay(const CheckedSchedule &schedule, SizeTest sizeTest) {
     if (const Set both = sizes & spans(source, counter, count); !both.isEmpty())
       sizes = both;
   };
-  // Rows that share their loads gain from the first full tile on, unless the nest is a triangle.
+  // Rows that share their loads gain from the first full tile on, unless the lanes end at a
+  // diagonal.
   const bool isJammed = std::ranges::count(hottest.loops, Node::Jam, &Node::kind) > 0;
-  const int64_t vectorExtent = isJammed && isBox(source) && schedule.laneBytes() >= 4
-                                   ? tileRowBytes / schedule.laneBytes()
-                                   : smallestExtent;
+  const auto vectorExtent = [&](const std::string &counter) {
+    return isJammed && isUntied(source, counter) && schedule.laneBytes() >= 4
+               ? tileRowBytes / schedule.laneBytes()
+               : smallestExtent;
+  };
   bool hasVectors = false;
   for (const Node *loop : hottest.loops) {
     const auto counter = std::ranges::find_if(source.scope.loops, [&](const std::string &each) {
@@ -72,7 +75,7 @@ Set sizesThatPay(const CheckedSchedule &schedule, SizeTest sizeTest) {
     const bool isVector = loop->kind == Node::Vector;
     hasVectors |= isVector;
     require(hottest.piece->counters.contains(loop->name) ? loop->name : *counter,
-            isVector ? vectorExtent : loop->size.constant().value_or(1));
+            isVector ? vectorExtent(*counter) : loop->size.constant().value_or(1));
   }
   if (!hasVectors)
     require(source.scope.loops.back(), smallestExtent);

@@ -64,6 +64,9 @@ IndexPrinter::Number IndexPrinter::atom(const Atom &atom) const {
              Text::Choice},
             a.isWide || b.isWide};
   }
+  // Only counts are divided by the width, which is a power of two.
+  if (atom.kind == Atom::Remainder && atom.operands[1].asVariable() == lanesName)
+    return {{a.text.at(Text::Product) + " & (" + b.text.text + " - 1)", Text::Bits}, a.isWide};
   if (atom.kind != Atom::FloorQuotient)
     return {{a.text.at(Text::Product) + (atom.kind == Atom::Quotient ? " / " : " % ") +
                  b.text.at(Text::Unary),

@@ -177,12 +177,15 @@ Poly LoopPrinter::named(const Poly &poly, const std::string &wanted) {
 }
 
 Poly LoopPrinter::remainderStart(const std::string &variable, const Bounds &bounds,
-                                 const Poly &group) {
-  // Carrying the counter over, or counting back from the end, makes gcc warn when nothing is left.
+                                 const Poly &group, const Set &known) {
+  // Carrying the counter over, or counting back by `%`, makes gcc warn when nothing is left.
   const int sign = variable.ends_with(mirrored) ? -1 : 1;
   const Poly first = sign * named(sign * bounds.lower, variable + "_first");
   const Poly end = sign > 0 ? named(bounds.upper + 1, variable + "_end")
                             : 1 - named(-bounds.upper, variable + "_end");
+  // As a mask, it also shows compilers that the rest is short.
+  if (group == Poly::variable(lanesName) && known.implies(bounds.isNotEmpty()))
+    return end - Poly::remainder(end - first, group);
   return first + Poly::quotient(end - first, group) * group;
 }
 

@@ -53,7 +53,8 @@ private:
   /// A local for a minimum or maximum, so that it is written and computed once.
   Poly named(const Poly &poly, const std::string &wanted);
   /// The first iteration that whole groups of `group` leave over.
-  Poly remainderStart(const std::string &variable, const Bounds &bounds, const Poly &group);
+  Poly remainderStart(const std::string &variable, const Bounds &bounds, const Poly &group,
+                      const Set &known);
   Lines body(const Node &node, const Context &context);
   Lines leaf(const Statement &statement, const Context &context);
   Line declare(const Buffer &buffer, bool isVector, const Node &scope);

@@ -107,8 +107,8 @@ Lines LoopPrinter::separated(const Node &node, const Bounds &bounds, const FullT
     return lines;
   }
   appendScoped(lines, fastRun(Bounds{bounds.lower, last - margin}.isNotEmpty(), bounds.lower));
-  const Poly resumed =
-      isVector ? remainderStart(variable, bounds, fastStep) : Poly::max(bounds.lower, last + 1);
+  const Poly resumed = isVector ? remainderStart(variable, bounds, fastStep, outside.known)
+                                : Poly::max(bounds.lower, last + 1);
   Line rest = forLine({variable, resumed, bounds.upper});
   rest.body = slowBody();
   lines.push_back(std::move(rest));

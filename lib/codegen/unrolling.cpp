@@ -99,7 +99,7 @@ Lines LoopPrinter::unrolled(const Node &node, const Bounds &bounds, const Contex
   if (trips == INT64_MAX || trips % node.unroll != 0) {
     const Poly count = Poly::max(Poly::quotient(bounds.upper - bounds.lower + step, step), 0);
     const Poly resumed = step == 1
-                             ? remainderStart(node.name, bounds, node.unroll)
+                             ? remainderStart(node.name, bounds, node.unroll, outside.known)
                              : bounds.lower + (count - Poly::remainder(count, node.unroll)) * step;
     Line cleanup = forLine({node.name, resumed, bounds.upper, step});
     cleanup.body = body(node, outside.inside(node.name, Set(bounds.contain(variable))));

@@ -316,7 +316,7 @@ private:
     Poly rest = first;
     if (const bool isPlanar = isContiguousAlong(row, sum_.columns.loop);
         isPlanar || isContiguousAlong(row, across)) {
-      const Poly whole = isPlanar ? end - Poly::remainder(end - first, lanes_) : end;
+      const Poly whole = isPlanar ? first + Poly::quotient(end - first, lanes_) * lanes_ : end;
       rest = local("vectors_end", Poly::select(used - lanes_, whole, first), lines);
       append(lines, isPlanar ? loop("column", {first, rest}, lanes_, square)
                              : loop("column", {first, rest}, 1, [&](const Poly &column) {

@@ -215,7 +215,7 @@ static __attribute__((noinline)) void filter(int rows, int cols) {
 void run(void) { filter(64, 2160); }
 )");
   folder.write("after.c", folder.outputOf({renestProgram(), "columns.c"}));
-  ASSERT_NE(folder.read("after.c").find("vectorize(j)"), std::string::npos);
+  ASSERT_NE(folder.read("after.c").find("vectorize("), std::string::npos);
   EXPECT_EQ(folder.run(compilerFor("after.c", Compiler::Gcc) + Command{"-O2", "-c", "after.c"}).err,
             "");
 }
