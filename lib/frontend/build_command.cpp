@@ -43,7 +43,8 @@ bool isUnwanted(const llvm::opt::Arg &arg, llvm::StringRef spelling) {
 
 std::vector<std::string> compilingCommand(const ParseRequest &request) {
   const auto files = llvm::vfs::createPhysicalFileSystem();
-  files->setCurrentWorkingDirectory(request.directory);
+  if (const std::error_code error = files->setCurrentWorkingDirectory(request.directory))
+    throw UserError("cannot enter `" + request.directory + "`: " + error.message());
   std::vector<std::string> command = {parsingCommands(request, *files)[0][0]};
   const auto compiler = llvm::find(request.command, command[0]);
   std::vector<const char *> words;

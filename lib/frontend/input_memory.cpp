@@ -78,7 +78,7 @@ private:
     return kinships.try_emplace(key, kinships.size() + 1).first->second;
   }
 
-  void add(QualType type, Part part) {
+  void add(QualType type, const Part &part) {
     type = type.getCanonicalType();
     if (const clang::ArrayType *array = ast.getAsArrayType(type)) {
       const auto *fixed = llvm::dyn_cast<clang::ConstantArrayType>(array);

@@ -19,10 +19,11 @@ const Words strictFlags = {"-fno-fast-math", "-fno-unsafe-math-optimizations", "
 
 /// Traps and callbacks, so that no sanitizer's library is needed.
 Words tracingFlags(bool isClang) {
-  Words flags = {"-O0", "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset",
+  Words flags = {"-O0",
+                 "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset",
                  "-fsanitize-undefined-trap-on-error",
-                 "-fsanitize=kernel-address,signed-integer-overflow,integer-divide-by-zero,shift,"
-                 "vla-bound,float-cast-overflow",
+                 "-fsanitize=kernel-address,signed-integer-overflow,integer-divide-by-zero",
+                 "-fsanitize=shift,vla-bound,float-cast-overflow",
                  isClang ? "-fsanitize=array-bounds" : "-fsanitize=bounds"};
   for (const std::string setting :
        {"asan-instrumentation-with-call-threshold=0", "asan-stack=0", "asan-globals=0"})
@@ -167,6 +168,7 @@ Verdict Harness::compareAll(const Program &program, const Words &inputs, bool is
 
 Timing Harness::timeAt(const Program &timed, const Words &ladder) {
   const Answer answer = ask(timed, "time", ladder, false);
+  timedEntry = entry;
   timedInput = answer.text("chosen");
   otherLargeInputs = answer.all("other");
   if (!answer.contains("block"))
@@ -176,16 +178,7 @@ Timing Harness::timeAt(const Program &timed, const Words &ladder) {
           answer.contains("fast")};
 }
 
-void Harness::timeAndCompare(const Subject &subject, const Program &traced, const Program &exact,
-                             const Words &ladder, Verdict &verdict) {
-  timedInput.clear();
-  try {
-    verdict.timing = timeAt(buildTimed(subject), ladder);
-  } catch (const Refusal &refusal) {
-    verdict.reason = std::string("it is not timed: ") + refusal.what();
-  }
-  if (timedInput.empty())
-    return;
+void Harness::compareLarge(const Program &traced, const Program &exact, Verdict &verdict) {
   Words inputs = {timedInput};
   // Where sizes are fixed and large, these are the only inputs.
   if (verdict.inputs == 0)
@@ -227,8 +220,16 @@ Verdict Harness::verify(const Subject &subject) try {
         exact = build(subject, Build::Exact);
       one = compareAll(*exact, search.all("case"), false);
     }
-    if (one.kind != Verdict::Differs && one.reason.empty() && !total.timing)
-      timeAndCompare(subject, traced, *exact, search.all("size"), one);
+    if (one.kind != Verdict::Differs && one.reason.empty()) {
+      try {
+        if (timedInput.empty())
+          one.timing = timeAt(buildTimed(subject), search.all("size"));
+      } catch (const Refusal &refusal) {
+        one.reason = std::string("it is not timed: ") + refusal.what();
+      }
+      if (!timedInput.empty() && entry == timedEntry)
+        compareLarge(traced, *exact, one);
+    }
     if (one.kind == Verdict::Differs)
       return one;
     if (one.fastInputs == 0) {

@@ -19,6 +19,7 @@ public:
   Harness(Workshop &workshop, const ParseRequest &unit, const Subject &subject, Sizes sizes);
 
   /// The subjects here and below differ from the first only in their blocks.
+  /// It also times the block, unless `time` has been called.
   Verdict verify(const Subject &subject);
   /// Finds sizes to time at, and times both versions there.
   Timing time(const Subject &subject, const Program &timed);
@@ -46,8 +47,7 @@ private:
   Timing timeAt(const Program &timed, const Words &ladder);
   /// Its kind is never Verified.
   Verdict compareAll(const Program &program, const Words &inputs, bool isTraced);
-  void timeAndCompare(const Subject &subject, const Program &traced, const Program &exact,
-                      const Words &ladder, Verdict &verdict);
+  void compareLarge(const Program &traced, const Program &exact, Verdict &verdict);
 
   Workshop &workshop;
   const std::string directory;
@@ -58,6 +58,7 @@ private:
   const Workshop::Compiler *compiler = nullptr;
   /// Which instantiation is asked.
   int entry = 0;
+  int timedEntry = 0;
   std::string timedInput;
   /// The same sizes with other data.
   Words otherLargeInputs;

@@ -33,8 +33,8 @@ public:
     const Timing timing = harness.time(task.planned, planned.program);
     if (!timing.isFast)
       throw Refusal("at " + timing.sizes + ", the block's guard chooses the original");
-    // Verifying the winner takes somewhat more than all this did.
-    const Clock::duration verifyingTime = (Clock::now() - start) * 3 / 2;
+    // Verifying the winner takes about as long as all this did.
+    const Clock::duration verifyingTime = (Clock::now() - start) * 5 / 4;
     planned.seconds = timing.blockSeconds;
     const Clock::time_point beforeRace = Clock::now();
     planned.seconds = race(planned).value_or(planned.seconds);

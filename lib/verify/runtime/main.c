@@ -55,7 +55,7 @@ __attribute__((constructor(102))) static void takeOver(int count, char **argumen
     giveUp("the compiler does not compile the nest");
   readLayout(arguments[2], entries[entry].layout);
   layout.run = entries[entry].run;
-  reserveMemory();
+  reserveMemory(strcmp(arguments[1], "time") == 0 || strcmp(arguments[1], "race") == 0);
   catchSignals();
   load(&(Input){.moved = -1});
   layout.run(RenestLocating);

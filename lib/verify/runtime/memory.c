@@ -8,6 +8,7 @@
 
 enum { CopiesOfPage = 4, WorkOfPage = 500 };
 
+static const long mostBytes = MostPages * 4096L;
 static const long areaBytes = 1L << 37;
 /// No multiple of a page, so that rows do not compete for the same sets of the cache.
 static const long rowBytes = (1L << 18) + 4096 + 192;
@@ -32,10 +33,13 @@ static void *mapped(void *at, long bytes, int protection) {
   return memory;
 }
 
-void reserveMemory(void) {
-  pageBytes = sysconf(_SC_PAGESIZE);
+void reserveMemory(bool hasLargePages) {
+  for (long area = 0; area < layout.areaCount; ++area)
+    hasLargePages &= layout.areas[area].rows == 1;
+  pageBytes = hasLargePages ? 1 << 16 : sysconf(_SC_PAGESIZE);
   arena = mapped(NULL, layout.areaCount * areaBytes + pageBytes, PROT_NONE);
-  copies = mapped(NULL, pageBytes * MostPages * CopiesOfPage, PROT_READ | PROT_WRITE);
+  arena += -(uintptr_t)arena & (pageBytes - 1);
+  copies = mapped(NULL, mostBytes * CopiesOfPage, PROT_READ | PROT_WRITE);
 }
 
 bool isInArena(const void *address) {
@@ -127,16 +131,17 @@ Page *pageAt(const void *address) {
   for (; pageTable[entry]; entry = (entry + 1) % (2 * MostPages))
     if (pageTable[entry]->address == start)
       return pageTable[entry];
-  if (pageCount >= MostPages * 4096L / pageBytes)
+  if (pageCount * pageBytes >= mostBytes)
     return NULL;
   char *own = copies + pageCount * pageBytes;
-  const long apart = MostPages * pageBytes;
   Page *page = &pages[pageCount];
-  *page = (Page){(char *)start,  (start - arena) / areaBytes, own, own + apart, own + 2 * apart,
-                 own + 3 * apart};
+  const bool isUsedAgain = page->address;
+  *page = (Page){(char *)start,   (start - arena) / areaBytes, own,
+                 own + mostBytes, own + 2 * mostBytes,         own + 3 * mostBytes};
   memset(page->initial, 0, pageBytes);
   forEachCell(page, fillCell);
-  memset(page->reached, 0, pageBytes);
+  if (isUsedAgain)
+    memset(page->reached, 0, pageBytes);
   if (mprotect(page->address, pageBytes, PROT_READ | PROT_WRITE) != 0)
     return NULL;
   memcpy(page->address, page->initial, pageBytes);

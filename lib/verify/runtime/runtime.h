@@ -137,7 +137,8 @@ static long pageBytes;
 static long pageCount;
 static Page pages[MostPages];
 
-static void reserveMemory(void);
+/// Large pages are quicker to make if arrays are large.
+static void reserveMemory(bool hasLargePages);
 static bool isInArena(const void *address);
 /// Makes the page if it is new. Null if there is no more room.
 static Page *pageAt(const void *address);

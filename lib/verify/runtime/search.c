@@ -7,6 +7,8 @@
 enum { MostBases = 3, WorkOfInput = 1500000, WorkOfStage = 12000000 };
 
 static long stageLimit;
+/// Knobs that do not change how much the nest does, such as strides.
+static bool isPassive[MostKnobs];
 
 static void startStage(void) { stageLimit = totalWork + WorkOfStage; }
 
@@ -67,8 +69,10 @@ static void keepOnlyExtents(const Input *base, bool *isSize) {
   for (long knob = 0; knob < layout.knobCount; ++knob) {
     Input input = middle;
     input.values[knob] = base->values[knob];
-    if (input.values[knob] < middle.values[knob] && runOriginal(&input, WorkOfInput) == Finished)
+    if (input.values[knob] < middle.values[knob] && runOriginal(&input, WorkOfInput) == Finished) {
       isSize[knob] &= trial.work <= work;
+      isPassive[knob] = trial.work == work;
+    }
   }
 }
 
@@ -174,25 +178,37 @@ static void tryOverlaps(const Input *base) {
   }
 }
 
+static bool growAll(Input *input, const bool *isChosen, long size) {
+  bool hasGrown = false;
+  for (long knob = 0; knob < layout.knobCount; ++knob) {
+    Input larger = *input;
+    if (isChosen[knob] && grow(&larger, knob, size < layout.sizeLimit ? size : layout.sizeLimit) &&
+        startsWell(larger)) {
+      *input = larger;
+      hasGrown = true;
+    }
+  }
+  return hasGrown;
+}
+
 /// The user's sizes, with the others growing by half from one input to the next.
 static void printLadder(Input input, const bool *isSize) {
-  for (long knob = 0; knob < layout.knobCount; ++knob)
-    if (layout.knobs[knob].isWindow && isSize[knob])
+  long largestGiven = 0;
+  for (long knob = 0; knob < layout.knobCount; ++knob) {
+    const Knob *own = &layout.knobs[knob];
+    if (own->isWindow && isSize[knob])
       grow(&input, knob, 3);
+    if (own->isGiven && own->given > largestGiven)
+      largestGiven = own->given;
+  }
   const bool isFast = pinGivenKnobs(&input);
+  if (isFast)
+    growAll(&input, isPassive, largestGiven);
   printInput("size", &input);
   startStage();
   for (long size = 4, next = 6; isFast && size <= 1 << 24 && totalWork < stageLimit;) {
-    const long value = size < layout.sizeLimit ? size : layout.sizeLimit;
-    bool hasGrown = false;
-    for (long knob = 0; knob < layout.knobCount; ++knob) {
-      Input larger = input;
-      if (isSize[knob] && grow(&larger, knob, value + value / 32) && startsWell(larger)) {
-        input = larger;
-        hasGrown = true;
-      }
-    }
-    if (hasGrown)
+    // Powers of two are hard on caches, and would not be typical.
+    if (growAll(&input, isSize, size + size / 32))
       printInput("size", &input);
     const long twice = 2 * size;
     size = next;

@@ -1,6 +1,7 @@
 // The numbers that renest and a harness must agree on.
 #pragma once
 
+// NOLINTBEGIN(performance-enum-size): this is C too
 enum SlotKind {
   SignedSlot,
   UnsignedSlot,
@@ -15,3 +16,4 @@ enum { MostAreas = 256, MostKnobs = 256, MostSlots = 8192, MostTileSizes = 32 };
 
 /// Room for the variables that other files define.
 enum { ExternBytes = 1 << 28 };
+// NOLINTEND(performance-enum-size)

@@ -59,7 +59,8 @@ void timeBlock(FILE *inputs) {
   if (!readInput(inputs, &input))
     return;
   const double first = prepare(&input, RenestBlock);
-  const double later = first < 0 ? first : leastSeconds(RenestBlock, 3 * longEnough);
+  const double later =
+      first < 0 || first > 3 * longEnough ? first : leastSeconds(RenestBlock, 3 * longEnough);
   if (later >= 0 && !trial.fellBack)
     printf("block %.9f\n", later < first ? later : first);
 }
