@@ -3,6 +3,7 @@
 #include "frontend/placement.h"
 #include "frontend/references.h"
 
+#include "clang/AST/Decl.h"
 #include "clang/AST/Stmt.h"
 #include "llvm/ADT/SetOperations.h"
 
