@@ -132,6 +132,14 @@ private:
       draft.add("interchange", {kernel_.name}, order);
   }
 
+  /// Wide elements that are only read take no longer to load one by one than to transpose.
+  bool loadsByLane() const {
+    return std::ranges::all_of(kernel_.operands, [&](const Operand &each) {
+      return !transposed_.contains(each.access.array) || !isStreamed(each, sequential_) ||
+             (each.access.type.bytes == 8 && !each.isWritten);
+    });
+  }
+
   int64_t vectorCount() const {
     constexpr int64_t busyOperations = 12;
     const int64_t sums =
@@ -183,11 +191,13 @@ private:
     const auto vectorize = [&](Draft &trial, const std::vector<std::string> &part) {
       if (part.size() != piecesIn(*trial.loopAround(piece, lanes_)).size())
         trial.add("distribute", part, {{lanes_}});
-      if (!transposed_.empty())
+      const bool packs = !transposed_.empty() && !loadsByLane();
+      if (packs)
         trial.add("strip_mine", {piece}, {sized(across_, transposedColumns)});
       trial.add("vectorize", {piece}, {{lanes_}});
       sinkSequential(trial, piece);
-      pack(trial, piece);
+      if (packs)
+        pack(trial, piece);
     };
     if (draft.attempt([&](Draft &trial) { vectorize(trial, group); }))
       return;

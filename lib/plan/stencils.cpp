@@ -10,7 +10,9 @@ namespace {
 
 /// Enough to hide the latency of a division.
 constexpr int64_t jammedChains = 6;
-constexpr int64_t waveRows = 8 * jammedChains;
+/// Skewed rows pass their values through memory, which takes longer still.
+constexpr int64_t skewedChains = 12;
+constexpr int64_t waveRows = 8 * skewedChains;
 constexpr int64_t waveColumns = 256;
 
 using PairFilter = std::function<bool(const Piece &, const Piece &)>;
@@ -180,7 +182,7 @@ bool overlapRecurrences(Draft &draft, const Kernel &kernel) {
     if (const Region &region = trial.program().region;
         region.allowed.parallel && !region.isThreaded)
       trial.add("tile", {kernel.name}, {sized(outer, waveRows), sized(inner, waveColumns)});
-    trial.add("jam", {kernel.name}, {sized(outer, jammedChains)});
+    trial.add("jam", {kernel.name}, {sized(outer, skewedChains)});
   });
 }
 
