@@ -180,6 +180,7 @@ private:
         }
       if (passes_.excludes(left)) {
         std::ranges::for_each(overwriters, [&](size_t other) { touch(other); });
+        overwritten_.insert(target.array);
         return true;
       }
     }
@@ -268,6 +269,8 @@ private:
     // A value may go back to where it came from. The guard then no longer sees that array written,
     // so only the writer, whose own test for overlap is kept, may store to reachable memory.
     const bool returns = isSelfCopy(result);
+    if (returns && overwritten_.contains(result.target.array))
+      return false;
     const Names inputs = arraysIn(source.value);
     for (const size_t at : source.between) {
       const std::string &written = statement(at).target.array;
@@ -314,6 +317,9 @@ private:
   /// The outermost loops that have had no part in a fold.
   Names untouched_;
   Names kept_;
+  /// The arrays that lost a store to a later one. That must stay, or the guard would not test
+  /// whether something read the lost values through another pointer.
+  Names overwritten_;
 };
 
 } // namespace

@@ -88,6 +88,11 @@ TEST(Steps, Folds) {
        passes("  double *t = (double *)__builtin_malloc(640);\n",
               {overN + "t[i] = c[i] * 3", overN + "t[i] *= t[i]"}, "  __builtin_free(t);\n"),
        "^$", ""},
+      // `c` may be `a`, and then see the sevens, so the guard needs a store to `a`.
+      {"fold()",
+       passes(vectors, {overN + "t[i] = a[i]", overN + "a[i] = 7", overN + "u[i] = 2 * c[i]",
+                        overN + "a[i] = t[i]", overN + "b[i] = u[i] + a[i]"}),
+       "", R"(a_begin < c_end|c_begin < a_end)"},
       {"inline(t)", window, "^i$", withoutScratch},
   });
 }
