@@ -193,6 +193,17 @@ bool readsNarrowIntegers(const Program &program) {
   });
 }
 
+/// A conversion can hide one, and the lanes would then take turns.
+ptrdiff_t splitReductionsIn(const Node &tree) {
+  return std::ranges::count_if(piecesIn(tree), [](const Placed &placed) {
+    const Statement &statement = placed.piece->statement;
+    const auto lanes = std::ranges::find(placed.loops, Node::Vector, &Node::kind);
+    return lanes != placed.loops.end() && !statement.target.variables().contains((*lanes)->name) &&
+           std::ranges::count((*lanes)->buffers, statement.target.array, &Buffer::name) == 0 &&
+           exactReductionOf(statement);
+  });
+}
+
 void checkShape(const Program &program, const Node &tree) {
   forEachLoop(tree, [&](const Node &loop) {
     const std::string name = ticked(loop.name);
@@ -285,7 +296,8 @@ CheckedSchedule check(const Program &program, const Node &tree) {
   checked.laneBytes_ = laneBytesOf(checked.tree_);
   // Narrow values beside wide ones would only fill parts of registers.
   if (checked.laneBytes_ > 2 && readsNarrowIntegers(program))
-    if (Node narrow = narrowed(checked.tree_); laneBytesOf(narrow) <= 2) {
+    if (Node narrow = narrowed(checked.tree_);
+        laneBytesOf(narrow) <= 2 && splitReductionsIn(narrow) >= splitReductionsIn(checked.tree_)) {
       checked.tree_ = std::move(narrow);
       checked.laneBytes_ = laneBytesOf(checked.tree_);
     }

@@ -42,6 +42,11 @@ TEST(Steps, NarrowLanes) {
        "", ints},
       {"vectorize(i)",
        overBytes("int t = c[i] * d[i];\n a[i] = (unsigned char)(t < 0 ? 0 : t >> 8);"), "", ints},
+      // The lanes keep a maximum each.
+      {"vectorize(k)",
+       overBytes("int t = 0;\n for (int k = 0; k < m; k++) {\n int u = c[i * ld + k];\n"
+                 "t = u > t ? u : t;\n }\n a[i] = (unsigned char)t;"),
+       "", "_vec t_parts"},
   });
 }
 
