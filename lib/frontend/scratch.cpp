@@ -64,20 +64,30 @@ private:
       understood.insert(offsetOf(name));
   }
 
+  /// Whether another build may read other words there, such as another source of memory.
+  bool holdsDirective(const Stmt &statement) const {
+    const Span span = unit.spanOf(statement.getSourceRange());
+    return !unit.textOf(body.file).directivesIn(span.begin, span.end).empty();
+  }
+
   void visit(const Stmt &statement) {
     stack.push_back(&statement);
     if (const auto *declarations = llvm::dyn_cast<clang::DeclStmt>(&statement))
       for (const clang::Decl *declaration : declarations->decls()) {
         understand(declaration->getLocation());
         const auto *variable = llvm::dyn_cast<VarDecl>(declaration);
-        if (variable && variable->getDeclContext() == &function && ownsArray(*variable))
+        if (variable && variable->getDeclContext() == &function && ownsArray(*variable) &&
+            !holdsDirective(statement))
           facts.arrays[variable];
       }
     if (const auto *name = llvm::dyn_cast<clang::DeclRefExpr>(&statement)) {
       understand(name->getLocation());
       const auto array = facts.arrays.find(llvm::dyn_cast<VarDecl>(name->getDecl()));
+      const Stmt &parent = *stack.end()[-2];
       if (array != facts.arrays.end())
-        note(array->second, offsetOf(name->getLocation()), arrayUseOf(stack));
+        note(array->second, offsetOf(name->getLocation()),
+             llvm::isa<clang::Expr>(parent) && holdsDirective(parent) ? ArrayUse::Escapes
+                                                                      : arrayUseOf(stack));
       if (name->getDecl()->hasAttr<clang::ReturnsTwiceAttr>())
         facts.firstLanding = std::min(facts.firstLanding, offsetOf(name->getLocation()));
     }
@@ -102,10 +112,13 @@ private:
       facts.mentions[word.text].push_back(word.begin);
       if (isAssertedNotNull(words, at))
         understood.insert(word.begin);
-      if (words[at + 1].text == ":" && unit.isSkipped({body.file, word.begin, word.end}))
-        facts.firstLanding = std::min(facts.firstLanding, word.begin);
       llvm::StringSet<> hidden;
       addNamesInMacro(word.text, hidden);
+      const bool repeats = words[at + 1].text == ":" ||
+                           llvm::is_contained({"for", "while", "do", "static"}, word.text);
+      if (hidden.contains("static") ||
+          (repeats && unit.isSkipped({body.file, word.begin, word.end})))
+        facts.firstLanding = std::min(facts.firstLanding, word.begin);
       for (const StringRef name : hidden.keys())
         facts.mentions[name].push_back(word.begin);
     }
@@ -174,10 +187,13 @@ void ScratchArrays::markDead(const Occurrence &occurrence, const Span &nest, Reg
     if (!array)
       continue;
     const Facts &facts = factsOf(*occurrence.function);
-    if (facts.hidden.lookup(variable->getName()).mayReadAfter(nest)) {
-      array->isLiveAfter = true;
+    const bool mayComeBack = facts.firstLanding < nest.end;
+    const bool mayBeReadElsewhere =
+        !facts.isWhole || facts.hidden.lookup(variable->getName()).mayReadAfter(nest);
+    // What the builder found holds for this build alone.
+    array->isLiveAfter |= mayComeBack || mayBeReadElsewhere;
+    if (mayBeReadElsewhere)
       continue;
-    }
     const auto uses = facts.arrays.find(variable);
     if (!array->isLiveAfter || uses == facts.arrays.end() || uses->second.mayReadAfter(nest))
       continue;
@@ -190,8 +206,7 @@ void ScratchArrays::markDead(const Occurrence &occurrence, const Span &nest, Reg
              unit.spanOf(repeated->getBeginLoc()).begin > declared;
     };
     // If the nest runs again, what stands before it follows it too, and so does the nest itself.
-    const bool runsAgain =
-        facts.firstLanding < nest.end || llvm::any_of(occurrence.ancestors, repeats);
+    const bool runsAgain = mayComeBack || llvm::any_of(occurrence.ancestors, repeats);
     array->isLiveAfter = runsAgain && (uses->second.firstRead < nest.begin ||
                                        !setsBeforeReading(region, array->name));
   }

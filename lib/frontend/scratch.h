@@ -38,7 +38,8 @@ public:
     llvm::StringMap<std::vector<unsigned>> mentions;
     /// Those of them that this build does not show: under `#if`, or in a macro.
     llvm::StringMap<Uses> hidden;
-    /// The first label or `setjmp`, to which the function may return.
+    /// The first label or `setjmp`, to which the function may return, or the first loop or `static`
+    /// that only another build has.
     unsigned firstLanding = UINT_MAX;
     bool isWhole = false;
   };

@@ -56,6 +56,23 @@ TEST_F(Scratch, LivesIfAnythingMayReadIt) {
                    "#ifdef DEBUG\n#define DUMP() use(t)\n#else\n#define DUMP()\n#endif\n");
 }
 
+TEST_F(Scratch, LivesIfAnotherBuildMayKeepIt) {
+  const std::string sums = "\nx[0] = 1;\nfor (int i = 0; i < n; i++) t[i] += x[i];\nfor (int i = "
+                           "0; i < n; i++) x[i] = t[i];\n";
+  const std::string head =
+      inC + "#ifdef SMALL\n#define LOCAL static\n#else\n#define LOCAL\n#endif\n";
+  const std::string zeros = "double t[64] = {0};";
+  const std::string either = "\n#ifdef POOL\nkept\n#else\nmalloc(512)\n#endif\n;";
+  expectDead(true, {zeros + sums, "LOCAL double t[64];" + passes}, head);
+  expectDead(false,
+             {"LOCAL " + zeros + sums, "\n#ifdef SMALL\nstatic\n#endif\n" + zeros + sums,
+              zeros + "\n#ifdef TWICE\nfor (int r = 0; r < 2; r++)\n#endif\n{" + sums + "}",
+              zeros + "again:" + sums + "#ifdef TWICE\nif (--n) goto again;\n#endif",
+              zeros + passes + "#include <assert.h>", "double *t =" + either + passes,
+              "double *t; t =" + either + passes},
+             head);
+}
+
 TEST_F(Scratch, FollowsContainers) {
   const std::string head = "#include <array>\n#include <memory>\n#include <vector>\n"
                            "void use(const void *);\nstd::vector<double> kept;\n";
@@ -84,6 +101,14 @@ TEST_F(Scratch, RunsHoldDeclarationsThatNothingLaterNames) {
   for (const char *later : {"x[0] = sizeof t;", "#ifdef DEBUG\nx[0] = t[0];\n#endif"})
     EXPECT_EQ(verdictsOf(nestsIn(function(run + later))),
               (Texts{"2 ok", "4 pair", "4 ok", "5 ok"}));
+}
+
+TEST_F(Scratch, RunsHoldNoArrayThatIsInitializedOrDestroyed) {
+  const std::string pass = "\nfor (int i = 0; i < n; i++) x[i] += 1;\n";
+  const Texts apart = {"2 ok", "4 ok"};
+  EXPECT_EQ(verdictsOf(nestsIn(function(pass + "double t[n] = {};" + pass))), apart);
+  const std::string locks = "struct Lock { ~Lock(); };" + function(pass + "Lock t[n];" + pass);
+  EXPECT_EQ(verdictsOf(nestsIn(locks, {}, "main.cpp")), apart);
 }
 
 TEST_F(Scratch, ALongChainIsCutIntoFewRuns) {

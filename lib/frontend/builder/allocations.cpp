@@ -18,6 +18,9 @@ bool Executor::allocate(const VarDecl &variable) {
   slots_[id] = {.name = name, .type = type, .isUsers = true, .frames = 1};
   frames_.back().bindings.variables[&variable] = place;
   if (!isVector) {
+    // An initializer, a constructor or a destructor would be lost.
+    if (variable.hasInit() || !sites::ownsArray(variable))
+      refuseConstruct();
     for (const ArrayType *array = around_.ast.getAsArrayType(type); array;
          array = around_.ast.getAsArrayType(array->getElementType()))
       if (const auto *varying = dyn_cast<VariableArrayType>(array))
