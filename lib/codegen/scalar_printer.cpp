@@ -108,6 +108,9 @@ Text ScalarPrinter::binary(const Expr &expr) {
   const ExprPtr right = withoutWidening(expr.operands[1]);
   if (expr.operands[0]->type.kind == Type::Float && right != expr.operands[1])
     left = expr.operands[0];
+  // Two spellings of one integer may become the same, and compilers warn of comparing those.
+  if (expr.type.kind == Type::Bool && left->type.isInteger() && left->str() == right->str())
+    return {expr.text.ends_with('=') && expr.text != "!=" ? "1" : "0"};
   return binaryText(expr.text, print(left), print(right));
 }
 

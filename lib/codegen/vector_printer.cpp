@@ -176,6 +176,9 @@ Text VectorPrinter::mask(const ExprPtr &test, int bytes) {
     const Text left = mask(operands[0], bytes);
     return binaryText(test->text.substr(1), left, speculated(operands[1], bytes));
   }
+  if (test->kind == Expr::Binary && operands[0]->type.isInteger() &&
+      operands[0]->str() == operands[1]->str()) // which prints as a constant
+    return binaryText("-", {names_.zeros(type)}, scalars_.print(test));
   if (test->kind == Expr::Binary && operands[0]->type.hasVectors()) {
     const Text left = operand(operands[0]);
     return compared(test->text, left, operand(operands[1]));

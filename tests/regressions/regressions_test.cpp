@@ -141,6 +141,13 @@ const Function fewerSumsThanLanes = over(Element::Short, R"(
       a[k] += c[i * ld + k];
 )");
 
+const Function comparedWithItself = over(Element::Int, R"(
+  for (int i = 0; i < n; i++) {
+    const int *next = c + 1;
+    a[i] = (next[i] < c[i + 1]) + 2 * (next[i] >= c[i + 1]) + d[i];
+  }
+)");
+
 TEST(Regressions, GiveTheResultsOfTheOriginal) {
   expectApplied({
       {"pack(d, i)", narrowedOperand},
@@ -160,6 +167,7 @@ TEST(Regressions, GiveTheResultsOfTheOriginal) {
       {"vectorize(i)", reversedArm},
       {"vectorize(i)", longLiteral},
       {"vectorize(k)", fewerSumsThanLanes},
+      {"vectorize(i)", comparedWithItself},
   });
 }
 
