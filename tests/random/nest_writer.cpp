@@ -197,7 +197,8 @@ void NestWriter::runner() {
   const size_t array = dice_.between(0, 2);
   const Operand start = values_.at(array, values_.counters.back().name, "0");
   const std::string name = "at" + std::to_string(++scalarCount_);
-  const bool isIndex = depth_ == 2 && values_.isVector(array) && dice_.chance(70);
+  const bool isIndex = depth_ == 2 && values_.isVector(array) &&
+                       setting_.storage[array] == Setting::Direct && dice_.chance(70);
   if (isIndex)
     declareOutside(setting_.counterType.ends_with("char") ? "int" : setting_.counterType, name,
                    dice_.chance(50));

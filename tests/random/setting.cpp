@@ -119,7 +119,7 @@ private:
       break;
     case Setting::InlineAccessor:
       declarations_ += cat({"static inline UNUSED ", type, " *at_", own, "(", type,
-                            " *base, long stride, long row, long column) {\n"
+                            " *base, long stride, long row, long column) {\n",
                             "  return base + row * stride + column;\n}\n"});
       break;
     case Setting::Fields:
@@ -312,7 +312,7 @@ Setting randomSetting(Dice &dice, Function &function, bool isCxx, const std::str
   setting.one = setting.host >= Setting::FunctionTemplate
                     ? "Offset"
                     : dice.spin("{1|1|1|1|ONE|One|constantOne}");
-  setting.width = dice.spin("{9|26|32|WIDTH|Width|constantWidth}");
+  setting.width = dice.spin("{9|26|32|WIDTH|(int)Width|constantWidth}");
   return setting;
 }
 

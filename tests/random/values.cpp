@@ -122,7 +122,7 @@ std::string Values::valueWith(const Operand &operand, Element element) {
 }
 
 std::string Values::condition() {
-  const std::string first = dice_.chance(50) ? affineCondition() : dataCondition();
+  std::string first = dice_.chance(50) ? affineCondition() : dataCondition();
   if (dice_.chance(80))
     return first;
   // Compilers warn of two tests on one value that overlap.
