@@ -20,6 +20,15 @@ bool touches(const Piece &piece, const std::string &array) {
                              [&](const Use &use) { return use.access.array == array; });
 }
 
+/// One vector, which full and partial tiles fill under tests that gcc does not see repeated.
+bool isOneVector(const std::vector<Axis> &axes) {
+  constexpr int64_t fewElements = 8;
+  const auto size = axes.size() == 1
+                        ? axes[0].size.substitute({{lanesName, fewElements}}).constant()
+                        : std::nullopt;
+  return size && *size <= fewElements;
+}
+
 /// Declares a temporary in the innermost loop that all uses of one copy share, with an axis for
 /// each private counter that still varies inside it.
 class TemporaryPlacer {
@@ -54,8 +63,8 @@ public:
       const auto differs = [&](const Use &use) {
         return axes.empty() && use.domain.str() != uses[0].domain.str();
       };
-      buffers[field].needsZeroing =
-          !uses[0].isWrite || !uses[0].isCertain || std::ranges::any_of(uses, differs);
+      buffers[field].needsZeroing = !uses[0].isWrite || !uses[0].isCertain ||
+                                    std::ranges::any_of(uses, differs) || isOneVector(axes);
       home_->buffers.push_back(buffers[field]);
     }
     forEachPiece(*home_, [&](Piece &piece) {

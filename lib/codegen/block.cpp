@@ -45,6 +45,20 @@ bool gainsOnlyByThreads(const CheckedSchedule &schedule) {
   return region.allowed.parallel && !region.isThreaded && hasThreads && !hasLanes;
 }
 
+/// With -ffast-math, compilers reorder sums and call libm on whole vectors. A block could at best
+/// match that, so it gives way if such a call is among its deepest statements.
+bool yieldsToFastMath(const Region &region) {
+  const auto depth = [](const Statement &each) { return each.scope.loops.size(); };
+  const size_t deepest = depth(std::ranges::max(region.statements, {}, depth));
+  bool hasCall = false;
+  for (const Statement &statement : region.statements)
+    if (depth(statement) == deepest)
+      forEachNode(statement, [&](const ExprPtr &node) {
+        hasCall |= node->errnoValues != Expr::NoErrno && !node->text.starts_with("__builtin_sqrt");
+      });
+  return hasCall;
+}
+
 Lines owedSwaps(const Region &region, ScalarPrinter &printer) {
   Lines lines;
   for (const Loop &loop : region.loops)
@@ -168,6 +182,8 @@ Version printVersion(const CheckedSchedule &schedule, SizeTest sizeTest, const s
   std::ranges::copy(calls.buildConditions, std::back_inserter(version.buildConditions));
   if (names.hasWord(raisedErrno) || heap.isUsed())
     version.buildConditions.push_back(errnoBuildCondition);
+  if (sizeTest == SizeTest::Pays && !version.uses.parallel && !hasCalls && yieldsToFastMath(region))
+    version.buildConditions.emplace_back("!defined __FAST_MATH__");
   if (heap.isUsed())
     version.uses.scratchBytes = region.allowed.scratchBytes;
   // Left to guess, gcc starves the original of registers, which slows small sizes by a third.

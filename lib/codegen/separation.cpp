@@ -39,8 +39,16 @@ Lines LoopPrinter::separated(const Node &node, const Bounds &bounds, const FullT
     }
     return body(each, context);
   };
-  const auto slowBody = [&] { return body(node, slow); };
   const Condition isFull = full.where.given(inside.known).condition();
+  const auto slowBody = [&] { return body(node, slow); };
+  // A partial tile ends where the loop does. If it could end with the tile, gcc would count its
+  // iterations, and warn that the last lies outside an array of constant size.
+  const auto elseBody = [&] {
+    Context partial = slow;
+    if (isFull.kind == Condition::AtLeastZero)
+      partial.known = slow.known & !isFull;
+    return body(node, partial);
+  };
   const Condition runs = bounds.isNotEmpty();
   const auto wholeFast = [&](const Node &each) {
     return plain(each, bounds, [&] { return fastBody(each); });
@@ -52,12 +60,12 @@ Lines LoopPrinter::separated(const Node &node, const Bounds &bounds, const FullT
     Lines lines = withRegisters(full.loop, runs, within, fast, wholeFast);
     if (isFull.isTrue())
       return lines;
-    return {branch(indices_.print(isFull).text, std::move(lines), plain(node, bounds, slowBody))};
+    return {branch(indices_.print(isFull).text, std::move(lines), plain(node, bounds, elseBody))};
   }
   if (node.kind == Node::Tile)
     return plain(node, bounds, [&] {
       Lines lines = fastBody(full.loop);
-      return Lines{branch(indices_.print(isFull).text, std::move(lines), slowBody())};
+      return Lines{branch(indices_.print(isFull).text, std::move(lines), elseBody())};
     });
 
   // What ends a run of full tiles, and what else must hold for one to start.

@@ -63,6 +63,11 @@ double costOf(const Kernel &kernel, const Mapping &mapping) {
   return isShort ? 2 * cycles : cycles / lanesIn(kernel);
 }
 
+bool isChain(const Kernel &kernel) {
+  const std::string &inner = kernel.innermost();
+  return kernel.chains.contains(inner) && (kernel.isFloating || !kernel.reductions.contains(inner));
+}
+
 /// Whether an iteration reads what its neighbour along that loop has just written.
 bool readsNeighbour(const Kernel &kernel, const std::string &loop) {
   for (const Operand &written : kernel.operands)
@@ -136,28 +141,34 @@ std::optional<std::string> contiguousLoop(const Kernel &kernel, const Operand &o
   return {};
 }
 
+bool compilersVectorize(const Kernel &kernel) {
+  const std::string &inner = kernel.innermost();
+  const auto isStrided = [&](const Operand &each) {
+    return each.strideAlong(inner) == Stride::Other;
+  };
+  return !isChain(kernel) && !kernel.hasSquareRoot && !kernel.hasLibraryCall &&
+         !kernel.hasOpaqueValues && !kernel.hasConditionalStore &&
+         !kernel.bordered.contains(inner) && !kernel.irregular.contains(inner) &&
+         !kernel.clamped.contains(inner) &&
+         static_cast<double>(kernel.trips.at(inner)) >= lanesIn(kernel) &&
+         !isWindow(kernel, inner) && std::ranges::none_of(kernel.operands, isStrided);
+}
+
 double compilerCost(const Kernel &kernel) {
   const std::string &inner = kernel.innermost();
-  const bool isChain =
-      kernel.chains.contains(inner) && (kernel.isFloating || !kernel.reductions.contains(inner));
-  bool isVectorized =
-      !isChain && !kernel.hasSquareRoot && !kernel.hasLibraryCall && !kernel.hasOpaqueValues &&
-      !kernel.hasConditionalStore && !kernel.bordered.contains(inner) &&
-      !kernel.irregular.contains(inner) && !kernel.clamped.contains(inner) &&
-      static_cast<double>(kernel.trips.at(inner)) >= lanesIn(kernel) && !isWindow(kernel, inner);
   double cycles = arithmetic(kernel);
   for (const Operand &operand : kernel.operands) {
     const Stride stride = operand.strideAlong(inner);
     const bool missesCache = stride == Stride::Other && contiguousLoop(kernel, operand);
-    isVectorized &= stride != Stride::Other;
     if (stride != Stride::None)
       cycles += (operand.isRead && operand.isWritten ? 2 : 1) * (missesCache ? stridedLoad : load);
   }
-  if (isVectorized)
+  if (compilersVectorize(kernel))
     return cycles / lanesIn(kernel);
   const double latency =
       (kernel.isFloating ? floatLatency : 1) + (kernel.hasDivision ? divisionLatency : 0);
-  return std::max(cycles, isChain ? latency : 0) + (kernel.hasLibraryCall ? libraryCall : 0);
+  return std::max(cycles, isChain(kernel) ? latency : 0) +
+         (kernel.hasLibraryCall ? libraryCall : 0);
 }
 
 std::vector<Mapping> mappingsOf(const Kernel &kernel) {

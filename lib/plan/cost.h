@@ -12,6 +12,7 @@ struct Mapping {
   double cost = 0;
 };
 
+bool compilersVectorize(const Kernel &kernel);
 /// What a good compiler makes of the loops as they stand.
 double compilerCost(const Kernel &kernel);
 /// Cheapest first.

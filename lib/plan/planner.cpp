@@ -124,10 +124,19 @@ private:
         return before / 2;
       if (!mapping.rows.empty() && tileForRegisters(draft_, kernel, mapping, machine))
         return mapping.cost;
-      if (mapping.rows.empty() &&
-          ((kernel.hasConditionalStore && blockForCache(draft_, kernel, machine)) ||
-           runSideBySide(draft_, kernel, mapping, machine)))
+      if (!mapping.rows.empty())
+        continue;
+      if (kernel.hasConditionalStore && blockForCache(draft_, kernel, machine))
         return mapping.cost;
+      Draft trial = draft_;
+      if (!runSideBySide(trial, kernel, mapping, machine))
+        continue;
+      // The cost counts on sums in registers. A bare `vectorize` leaves them in memory.
+      const bool isBare = trial.steps().size() == steps().size() + 1;
+      if (isBare && compilersVectorize(kernel) && !vectorizesAll_ && !options_.ignoreCost)
+        continue;
+      draft_ = std::move(trial);
+      return mapping.cost;
     }
     return sweepRows(draft_, kernel) || overlapRecurrences(draft_, kernel)
                ? std::optional(before / 2)

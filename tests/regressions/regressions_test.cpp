@@ -206,6 +206,70 @@ TEST(Regressions, RefuseStepsThatWouldUndoTheSharingOfALoop) {
   EXPECT_EQ(statusOf("parallel(i) unroll(i:2)"), 2);
 }
 
+TEST(Regressions, PartialTilesDrawNoWarning) {
+  const Folder folder;
+  folder.write("tiles.c", R"(
+float sums[64][64], rows[64][64];
+void accumulate(void) {
+  // renest: tile(i:1v) strip_mine(j:16) vectorize(i) pack(rows, j_tile)
+  for (int i = 0; i < 64; i++)
+    for (int j = 1; j < 64; j++)
+      sums[j][i] = sums[j - 1][i] + rows[i][j];
+}
+void spread(int n, int m, const float *x, const float *centres, float *y) {
+  for (int i = 0; i < n; i++) {
+    float centre = centres[i], sum = 0;
+    for (int j = 0; j < m; j++)
+      sum += (x[i * m + j] - centre) * x[i * m + j];
+    for (int j = 0; j < m; j++)
+      y[i * m + j] += (x[i * m + j] - centre) * sum;
+  }
+}
+)");
+  folder.write("after.c", folder.outputOf({renestProgram(), "tiles.c"}));
+  ASSERT_NE(folder.read("after.c").find("float centre["), std::string::npos);
+  EXPECT_EQ(folder.run(compilerFor("after.c", Compiler::Gcc) + Command{"-O3", "-c", "after.c"}).err,
+            "");
+}
+
+TEST(Regressions, WhatCompilersVectorizeIsLeftToThem) {
+  const Folder folder;
+  folder.write("solve.c", R"(
+void solve(int n, const float *columns, float *x) {
+  for (int j = 0; j < n; j++)
+    for (int i = j + 1; i < n; i++)
+      x[i] -= columns[j * n + i] * x[j];
+}
+)");
+  EXPECT_EQ(folder.outputOf({renestProgram(), "solve.c"}), folder.read("solve.c"));
+}
+
+TEST(Regressions, LibraryCallsAreLeftToFastMath) {
+  const Folder folder;
+  const auto isKeptWithFastMath = [&](const std::string &function) {
+    folder.write("rows.c", R"(#include <math.h>
+void scale(int n, int m, const float *x, float *y) {
+  for (int i = 0; i < n; i++) {
+    float sum = 0;
+    for (int j = 0; j < m; j++)
+      sum += x[i * m + j];
+    for (int j = 0; j < m; j++)
+      y[i * m + j] = )" + function +
+                               R"((x[i * m + j] - sum);
+  }
+}
+)");
+    folder.write("after.c", folder.outputOf({renestProgram(), "rows.c"}));
+    const auto hasBlock = [&](const std::string &level) {
+      return folder.outputOf({"gcc", level, "-E", "after.c"}).find("i_tile") != std::string::npos;
+    };
+    EXPECT_TRUE(hasBlock("-O3"));
+    return hasBlock("-Ofast");
+  };
+  EXPECT_FALSE(isKeptWithFastMath("expf"));
+  EXPECT_TRUE(isKeptWithFastMath("sqrtf"));
+}
+
 TEST(Regressions, EmptyTailsDrawNoWarningOnceSizesAreConstants) {
   const Folder folder;
   folder.write("columns.c", R"(
