@@ -10,8 +10,8 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-/// What the placement of code alone can change.
-constexpr double leastGain = 1.05;
+/// Where code and arrays lie in memory can change this much between a harness and the real program.
+constexpr double leastGain = 1.1;
 /// The search moves on for less, because gains add up.
 constexpr double leastStep = 1.02;
 constexpr int confirmingRounds = 7;
@@ -45,8 +45,10 @@ public:
 
     const Clock::duration reserve =
         buildTime + verifyingTime + raceTime * (2 * confirmingRounds + 3);
-    while (Clock::now() + reserve < task.deadline && tryNext())
+    do {
       task.progress(result);
+      isOutOfTime = Clock::now() + reserve > task.deadline;
+    } while (!isOutOfTime && tryNext());
     return conclude();
   }
 
@@ -106,8 +108,9 @@ private:
   Tuned conclude() {
     result.gain = 1;
     if (best.subject.recipe == planned.subject.recipe) {
-      result.reason = result.recipesTimed == 0 ? "the budget leaves no time, or no other is legal"
-                                               : "no other is faster";
+      result.reason = isOutOfTime
+                          ? "the budget ran out first; give a larger --budget or smaller sizes"
+                          : "no other is faster";
       return {.result = result};
     }
     std::vector<Times> times;
@@ -137,6 +140,7 @@ private:
   const TuningTask &task;
   Candidate planned;
   Candidate best;
+  bool isOutOfTime = false;
   Names tried;
   std::map<std::string, int> failures;
   TuningResult result;
