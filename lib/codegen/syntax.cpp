@@ -22,6 +22,8 @@ bool hasWord(const std::string &text, const std::string &word) {
 
 bool mentions(const Line &line, const std::string &name) {
   return (line.kind != Line::Comment && hasWord(line.text, name)) || hasWord(line.type, name) ||
+         std::ranges::any_of(line.pragmas,
+                             [&](const std::string &pragma) { return hasWord(pragma, name); }) ||
          mentionsName(line.body, name) || mentionsName(line.otherwise, name);
 }
 

@@ -187,6 +187,25 @@ struct Grids {
   EXPECT_EQ(finished.status, 0) << finished;
 }
 
+TEST(Regressions, DeclareASizeThatOnlyAPragmaUses) {
+  const Folder folder;
+  folder.write("nest.c", R"(struct Job { int n, m, p, ld; short *a, *b; };
+void f(struct Job job) {
+  for (int t = 0; t < job.p; t++) {
+    for (int i = 0; i < job.n; i++)
+      for (int j = 0; j < job.m; j++)
+        job.b[i * job.ld + j] = job.a[i * job.ld + j];
+    for (int i = 0; i < job.m; i++)
+      for (int j = 0; j < i; j += job.p + 1)
+        job.a[i * job.ld + j] = job.b[i * job.ld + j + 1];
+  }
+}
+)");
+  folder.outputOf({renestProgram(), "-i", "nest.c", "--parallel", "--ignore-cost", "--recipe",
+                   "interchange(j#2, i#2) parallel(j#2)"});
+  EXPECT_EQ(folder.run({"gcc", "-fopenmp", "-fsyntax-only", "nest.c"}).err, "");
+}
+
 TEST(Regressions, RefuseStepsThatWouldUndoTheSharingOfALoop) {
   Function rows = overDoubles(R"(
   for (int t = 0; t < 4; t++)
