@@ -2,6 +2,7 @@
 
 #include "llvm/Support/CrashRecoveryContext.h"
 
+#include <atomic>
 #include <csignal>
 #include <cstring>
 #include <mutex>
@@ -20,6 +21,7 @@ constexpr size_t guardBytes = 1 << 20;
 constexpr size_t handlerStackBytes = 128 << 10;
 
 thread_local bool hasLargeStack = false;
+std::atomic<bool> hasCrashed = false;
 
 /// LLVM's handler runs on the thread's own stack, which is no use once that has overflowed.
 void installHandlers() {
@@ -72,9 +74,11 @@ void containCrashes(const std::function<void()> &work) {
   };
   runOnLargeStack([&] {
     constexpr int firstSignalCode = 128;
-    if (llvm::CrashRecoveryContext context; !context.RunSafely(catching))
+    if (llvm::CrashRecoveryContext context; !context.RunSafely(catching)) {
+      hasCrashed = true;
       thrown = std::make_exception_ptr(std::logic_error(
           std::string("crashed (") + strsignal(context.RetCode - firstSignalCode) + ")"));
+    }
   });
   if (thrown)
     std::rethrow_exception(thrown);
@@ -116,5 +120,10 @@ void *operator new(size_t bytes) {
 }
 
 void operator delete(void *memory, size_t) noexcept { operator delete(memory); }
+
+#else
+
+/// What a crash leaks is no news.
+extern "C" int __lsan_is_turned_off() { return renest::hasCrashed ? 1 : 0; }
 
 #endif
