@@ -251,6 +251,23 @@ void spread(int n, int m, const float *x, const float *centres, float *y) {
             "");
 }
 
+TEST(Regressions, AnArrayParameterIsMeasuredWithoutWarning) {
+  const Folder folder;
+  folder.write("fill.c", R"(
+void keep(int **);
+void fill(int n, int values[]) {
+  keep(&values);
+  // renest: vectorize(i)
+  for (int i = 0; i < n; i++)
+    values[i] = i;
+}
+)");
+  folder.write("after.c", folder.outputOf({renestProgram(), "fill.c"}));
+  ASSERT_NE(folder.read("after.c").find("&values,"), std::string::npos);
+  for (const Compiler compiler : {Compiler::Gcc, Compiler::Clang})
+    EXPECT_EQ(folder.run(compilerFor("after.c", compiler) + Command{"-c", "after.c"}).err, "");
+}
+
 TEST(Regressions, WhatCompilersVectorizeIsLeftToThem) {
   const Folder folder;
   folder.write("solve.c", R"(

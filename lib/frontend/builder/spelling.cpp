@@ -64,8 +64,13 @@ private:
     const bool isShared =
         around_.usage.of(*variable).isExposed ||
         (isWrittenInside_ && variable->getType()->getBaseElementTypeUnsafe()->isRecordType());
-    if (isShared && !isConstant)
-      enterObject();
+    if (!isShared || isConstant)
+      return;
+    enterObject();
+    // Compilers warn of the size of a parameter that is declared as an array.
+    if (const auto *parameter = dyn_cast<ParmVarDecl>(variable);
+        parameter && parameter->getOriginalType()->isArrayType())
+      result_.home = {"&" + *name, "sizeof &*" + *name};
   }
 
   void enterObject() {
