@@ -188,7 +188,7 @@ Version printVersion(const CheckedSchedule &schedule, SizeTest sizeTest, const s
     version.uses.scratchBytes = region.allowed.scratchBytes;
   // Left to guess, gcc starves the original of registers, which slows small sizes by a third.
   if (sizeTest == SizeTest::Pays && !version.head.empty() && !names.vectorTypes().empty())
-    version.head = {"__builtin_expect_with_probability(" + allOf(version.head) + ", 1, 0.3)"};
+    version.head = {"__builtin_expect_with_probability(" + allOf(version.head) + ", 1, 0.4)"};
   return version;
 }
 

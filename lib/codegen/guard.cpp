@@ -120,6 +120,15 @@ Condition byFactors(const Condition &condition) {
   return tests;
 }
 
+bool isLinear(const Condition &test) {
+  return test.operands.empty() && std::ranges::all_of(test.poly.terms(), [](const auto &term) {
+           constexpr int64_t smallFactor = 1024;
+           return term.first.empty() ||
+                  (term.first.size() == 1 && term.first[0]->kind == Atom::Variable &&
+                   std::abs(term.second) < smallFactor);
+         });
+}
+
 /// Whether it is an int in every build.
 bool isNarrow(const Invariant &invariant) {
   return invariant.type.kind == Type::Signed && invariant.type.bytes == 4 &&
@@ -161,6 +170,10 @@ public:
     loadInvariants(tested);
     std::vector<Poly> evaluated = footprints.extents();
     forEachPoly(program_, [&](const Poly &poly) { evaluated.push_back(poly); });
+    // These cannot overflow, and the signs that they settle shorten the tests on products.
+    for (const Condition &test : tests_)
+      if (isLinear(test))
+        testNow(test, tested);
     boundProducts(evaluated, tests_, tested);
     for (const Condition &test : tests_)
       testNow(test, tested);

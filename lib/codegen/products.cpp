@@ -80,9 +80,15 @@ std::vector<std::string> productsTooLarge(const std::vector<Poly> &polys, const 
     std::vector<std::string> factors;
     for (const std::string &name : product) {
       const Poly value = Poly::variable(name);
-      const std::string real = printer.names.convert("double", printer.indices.print(value)).text;
-      factors.push_back(known.implies(atLeast(value, 1)) ? real
-                                                         : "(1 + __builtin_fabs(" + real + "))");
+      const Text plain = printer.indices.print(value);
+      const std::string real = printer.names.convert("double", plain).text;
+      // An int becomes a double without a cast or a warning.
+      const std::string size = printer.indices.narrow.contains(name) ? plain.text : real;
+      if (known.implies(atLeast(value, 1)))
+        factors.push_back(factors.empty() ? real : size);
+      else
+        factors.push_back(known.implies(atLeast(value, 0)) ? "(1.0 + " + size + ")"
+                                                           : "(1 + __builtin_fabs(" + real + "))");
     }
     tests.push_back(joined(factors, " * ") + " > 1e" + std::to_string(exponent));
   }
