@@ -54,6 +54,24 @@ std::pair<std::optional<std::string>, bool> stepIn(const Poly &poly, const State
   return {step, hasConstant};
 }
 
+/// The run-time stride of the loop round a two-dimensional window that has this dilation.
+std::optional<std::string> windowStrideBeside(const std::string &dilation, const Region &region) {
+  for (const Statement &statement : region.statements) {
+    const std::vector<std::string> &loops = statement.scope.loops;
+    if (loops.size() < 4 || statement.target.variables().contains(loops.back()) ||
+        statement.target.variables().contains(loops.end()[-2]))
+      continue;
+    for (const Use &use : usesOf(statement))
+      if (const std::vector<Poly> &subscripts = use.access.subscripts;
+          !subscripts.empty() && subscripts.back().mentions(dilation))
+        if (auto stride = subscripts.back().slope(loops.end()[-3]).value_or(0).asVariable();
+            stride && stride != dilation && isInvariant({*stride}) &&
+            !statement.scope.domain.mentionsAny({*stride}))
+          return stride;
+  }
+  return {};
+}
+
 } // namespace
 
 Steps normalizingSteps(const Region &region) {
@@ -100,7 +118,8 @@ std::optional<LikelyStep> likelyStepOf(const Region &region) {
   if (*offsets.begin() != 0 || *offsets.rbegin() != count - 1 || count > mostFields)
     return {};
   const auto padded = static_cast<int64_t>(std::bit_ceil(offsets.size()));
-  return LikelyStep{name, padded == count ? std::vector{count} : std::vector{count, padded}};
+  return LikelyStep{name, padded == count ? std::vector{count} : std::vector{count, padded},
+                    windowStrideBeside(name, region)};
 }
 
 std::optional<std::string> scratchArrayOf(const Region &region) {

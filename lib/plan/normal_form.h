@@ -13,6 +13,8 @@ Steps normalizingSteps(const Region &region);
 struct LikelyStep {
   std::string name;
   std::vector<int64_t> values;
+  /// If it is the dilation of a window, the stride by which that moves, which is as often 1.
+  std::optional<std::string> windowStride;
 };
 std::optional<LikelyStep> likelyStepOf(const Region &region);
 

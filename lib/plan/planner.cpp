@@ -248,6 +248,8 @@ std::optional<Recipe> plan(const Region &region, bool isSequence, const PlanOpti
     for (const int64_t value : step->values) {
       Steps special = first;
       special.insert(special.begin(), {"specialize", {sized(step->name, value)}});
+      if (step->windowStride)
+        special.insert(special.begin(), {"specialize", {sized(*step->windowStride, 1)}});
       // A constant stride between fields is all that compilers lack.
       if (auto steps = search.after(special, false); steps || (value > 1 && !region.isThreaded))
         recipe.versions.push_back(steps.value_or(special));

@@ -118,6 +118,15 @@ TEST(Planned, EliminationsSolvesAndWindows) {
     }
 )"),
               "pack(d"),
+      planned(overDoubles(R"(
+  const int stride = 1 + p % 2, dilation = 1 + p / 2 % 2;
+  for (int y = 0; y < n / 2; y++)
+    for (int x = 0; x < m / 2; x++)
+      for (int u = 0; u < 3; u++)
+        for (int v = 0; v < 3; v++)
+          a[y * ld + x] += d[u * 3 + v] * c[(y + u) * ld + x * stride + v * dilation];
+)"),
+              "specialize(stride:1)"),
   });
 }
 
