@@ -30,7 +30,7 @@ Range rangeOfType(const Type &type) {
 std::optional<Type> narrowestFor(const Range &range, int leastBytes) {
   for (int bytes = leastBytes; bytes <= 2; bytes *= 2)
     for (const bool isSigned : {true, false})
-      if (const Type type = Type::integer(bytes, isSigned); range.isWithin(rangeOfType(type)))
+      if (Type type = Type::integer(bytes, isSigned); range.isWithin(rangeOfType(type)))
         return type;
   return {};
 }

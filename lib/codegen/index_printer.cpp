@@ -188,7 +188,10 @@ IndexPrinter::Number IndexPrinter::number(const Poly &original) const {
     parts[0].text = widened(parts[0].text);
     isWide = true;
   }
-  std::string text = (terms[0].isNegative ? "-" : "") + parts[0].text.at(Text::Product);
+  std::string text = parts[0].text.at(Text::Product);
+  // Two minus signs in a row would be a decrement.
+  if (terms[0].isNegative)
+    text = text.starts_with('-') ? "-(" + text + ")" : "-" + text;
   for (size_t at = 1; at < parts.size(); ++at)
     text += (terms[at].isNegative ? " - " : " + ") + parts[at].text.at(Text::Product);
   return {{text, Text::Sum}, isWide};

@@ -18,7 +18,8 @@ TEST_F(Codegen, PrintsIndicesThatCannotOverflowAnInt) {
                                    Poly::floorQuotient(n - 1, 3),
                                    2 * Poly::floorQuotient(n + 1, 4),
                                    n - Poly::remainder(n + 2, 5),
-                                   -Poly::quotient(n, 2)};
+                                   -Poly::quotient(n, 2),
+                                   -Poly::quotient(-100, 2 * n + 1)};
   const Region region = regionOf({});
   ScalarPrinter printer(region);
   printer.indices.narrow = {"n"};
