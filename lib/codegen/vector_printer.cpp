@@ -335,8 +335,16 @@ Text VectorPrinter::operand(const ExprPtr &expr) {
   });
   const Text scalar = scalars_.print(atLane(expr, 0));
   const bool isCast = expr->kind == Expr::Cast;
-  return isCast || (isExact && expr->type.bytes >= 4) ? scalar
-                                                      : names_.convert(expr->type.str(), scalar);
+  Text typed = isCast || (isExact && expr->type.bytes >= 4)
+                   ? scalar
+                   : names_.convert(expr->type.str(), scalar);
+  // Under UBSan, g++ promotes a narrow scalar that it checks, and then refuses to broadcast it.
+  const Expr &source = isCast ? *expr->operands[0] : *expr;
+  if (expr->type.bytes >= 4 || !names_.region().dialect.isCxx || source.kind == Expr::Literal)
+    return typed;
+  const std::string name = names_.fresh("scalar");
+  out_.push_back(declaration(name, "const " + expr->type.str() + " " + name + " = " + typed.text));
+  return {name};
 }
 
 Text VectorPrinter::vector(const ExprPtr &expr) {

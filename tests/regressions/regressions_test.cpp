@@ -306,6 +306,23 @@ void scale(int n, int m, const float *x, float *y) {
   EXPECT_TRUE(isKeptWithFastMath("sqrtf"));
 }
 
+TEST(Regressions, NarrowScalarsBroadcastUnderTheSanitizerOfGcc) {
+  const Folder folder;
+  folder.write("fill.cpp", R"(
+void fill(int n, const int *levels, unsigned char *row) {
+  for (int i = 0; i < n; i++)
+    row[i] = static_cast<unsigned char>((levels[0] + levels[1]) / 4);
+}
+)");
+  folder.write("after.cpp",
+               folder.outputOf({renestProgram(), "fill.cpp", "--recipe", "vectorize(i)"}));
+  EXPECT_EQ(
+      folder
+          .run(compilerFor("after.cpp", Compiler::Gcc) + sanitizers() + Command{"-c", "after.cpp"})
+          .err,
+      "");
+}
+
 TEST(Regressions, EmptyTailsDrawNoWarningOnceSizesAreConstants) {
   const Folder folder;
   folder.write("columns.c", R"(
